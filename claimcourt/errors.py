@@ -1,0 +1,21 @@
+"""Errors that a person can act on. Each message gives the cause and the next step."""
+
+
+class ClaimcourtError(Exception):
+    """Base of every error that claimcourt raises on purpose."""
+
+
+class InputError(ClaimcourtError):
+    """A file, claim, id or setting can't be used as given."""
+
+
+class ModelError(ClaimcourtError):
+    """A model can't be fetched or loaded."""
+
+
+class WorkspaceError(ClaimcourtError):
+    """The workspace lacks what was asked for, or can't be opened."""
+
+
+class NewerFormatError(ClaimcourtError):
+    """Something was stored by a later release. It is left untouched."""

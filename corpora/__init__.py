@@ -1,0 +1,1 @@
+"""Documents: how they are read, cut into passages, stored and indexed."""

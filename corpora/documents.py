@@ -1,0 +1,53 @@
+"""A document, and a passage of one."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text that claims are checked against. Ingesting another with the same `id` replaces it."""
+
+    id: str
+    text: str
+    title: str = ""
+    source: str = ""
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever anything changes that a verdict could cite or filter on."""
+        fields = [self.id, self.text, self.title, self.source, self.metadata]
+        return sha256(json.dumps(fields, sort_keys=True, default=str))
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The unit of search: a run of whole sentences, by code-point offsets into its document."""
+
+    document: Document
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.document.text[self.start : self.end]
+
+    @property
+    def titled_text(self) -> str:
+        return f"{self.document.title} {self.text}".strip()
+
+    @property
+    def tiebreak(self) -> tuple[str, str, int]:
+        """Orders equal scores by content, so that results don't depend on the order of ingestion."""
+        return sha256(self.titled_text), self.document.id, self.start

@@ -1,0 +1,118 @@
+"""Search indexes derived from a snapshot. Each generation is a folder, published by one rename."""
+
+from __future__ import annotations
+
+import logging
+import shutil
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from claimcourt.corpora.dense import DenseIndex
+from claimcourt.corpora.documents import Passage
+from claimcourt.corpora.embedding import Vectors
+from claimcourt.corpora.lexical import LexicalIndex
+from claimcourt.corpora.selection import Selection
+from claimcourt.corpora.store import Snapshot
+from claimcourt.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_FORMAT = 1  # raise it when the layout or the analyser changes, and indexes rebuild themselves
+
+
+class Searchable(Protocol):
+    """Passages that can be found by their words and by their meaning."""
+
+    def by_words(self, text: str, limit: int) -> dict[int, float]: ...
+    def by_meaning(self, vector: Vectors, limit: int) -> dict[int, float]: ...
+    def vector(self, passage_id: int) -> Vectors: ...
+    def passage(self, passage_id: int) -> Passage: ...
+
+
+@dataclass(frozen=True)
+class CorpusIndex:
+    snapshot: Snapshot
+    lexical: LexicalIndex
+    dense: DenseIndex
+    among: Sequence[int] | None = None
+
+    def by_words(self, text: str, limit: int) -> dict[int, float]:
+        return self.lexical.search(text, limit, self.among)
+
+    def by_meaning(self, vector: Vectors, limit: int) -> dict[int, float]:
+        return self.dense.search(vector, limit, self.among)
+
+    def vector(self, passage_id: int) -> Vectors:
+        return self.dense.vector(passage_id)
+
+    def passage(self, passage_id: int) -> Passage:
+        return self.snapshot.passage(passage_id)
+
+    def limited_to(self, selection: Selection) -> CorpusIndex:
+        rows = [row for row, document in self.snapshot.labels() if selection(document)]
+        if not rows:
+            raise InputError(
+                f"Nothing in corpus {self.snapshot.name!r} matches `sources`. `claimcourt corpus show` lists the ids."
+            )
+        return replace(self, among=self.snapshot.passage_ids(rows))
+
+
+def open_index(snapshot: Snapshot, root: Path) -> CorpusIndex:
+    """Open the snapshot's indexes, catching up from an earlier generation where that is enough."""
+    home = root / f"{snapshot.corpus_id}-v{_FORMAT}"
+    folder = home / str(snapshot.generation)
+    if folder.exists():
+        try:
+            return _open(snapshot, folder)
+        except (OSError, RuntimeError, ValueError):
+            log.warning("The index of corpus %r is damaged. Rebuilding it.", snapshot.name)
+            shutil.rmtree(folder)
+    home.mkdir(parents=True, exist_ok=True)
+    earlier = sorted(g for f in home.iterdir() if f.name.isdigit() and (g := int(f.name)) < snapshot.generation)
+    with tempfile.TemporaryDirectory(dir=home) as scratch:
+        draft = Path(scratch, "index")
+        # Deleted passages would still count in tantivy's BM25, so a removal is cause to rebuild.
+        if (
+            not earlier
+            or snapshot.lost_documents_since(earlier[-1])
+            or not _catch_up(snapshot, home, earlier[-1], draft)
+        ):
+            _build(snapshot, draft)
+        with suppress(OSError):  # another process has just published the same generation
+            draft.rename(folder)
+    for generation in earlier:
+        shutil.rmtree(home / str(generation), ignore_errors=True)
+    return _open(snapshot, folder)
+
+
+def _open(snapshot: Snapshot, folder: Path) -> CorpusIndex:
+    return CorpusIndex(snapshot, LexicalIndex.open(folder / "lexical"), DenseIndex.open(folder / "dense.faiss"))
+
+
+def _catch_up(snapshot: Snapshot, home: Path, generation: int, draft: Path) -> bool:
+    try:
+        shutil.copytree(home / str(generation), draft)
+        index = _open(snapshot, draft)
+    except (OSError, RuntimeError, ValueError):
+        shutil.rmtree(draft, ignore_errors=True)
+        return False
+    _fill(index, generation, draft)
+    return True
+
+
+def _build(snapshot: Snapshot, draft: Path) -> None:
+    snapshot.require_documents()
+    _, _, vector = next(snapshot.added_since(0))
+    draft.mkdir()
+    _fill(CorpusIndex(snapshot, LexicalIndex.create(draft / "lexical"), DenseIndex.create(len(vector))), 0, draft)
+
+
+def _fill(index: CorpusIndex, since: int, folder: Path) -> None:
+    new = list(index.snapshot.added_since(since))
+    index.lexical.add((passage_id, passage) for passage_id, passage, _ in new)
+    index.dense.add([passage_id for passage_id, _, _ in new], [vector for _, _, vector in new])
+    index.dense.save(folder / "dense.faiss")

@@ -1,0 +1,81 @@
+"""BM25 over passages, with tantivy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import tantivy
+
+from claimcourt.corpora.documents import Passage
+
+# Ours, because tantivy's list drops "not" and "no", which are what a contra query is about.
+_STOP_WORDS = """
+    a an and are as at be been but by can did do does for from had has have he her his if in into is it its of on or
+    s she such than that the their then there these they this to was were what which who will with
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+_ANALYZER = (
+    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
+    .filter(tantivy.Filter.remove_long(40))
+    .filter(tantivy.Filter.lowercase())
+    .filter(tantivy.Filter.ascii_fold())
+    .filter(tantivy.Filter.custom_stopword(sorted(STOP_WORDS)))
+    .filter(tantivy.Filter.stemmer("english"))
+    .build()
+)
+_SURROUNDING_CHARS = 1500
+# A claim's terms are often spread over neighbouring passages, so those count too.
+_FIELD_WEIGHTS = {"text": 0.15, "surroundings": 0.85}
+
+
+def terms(text: str) -> list[str]:
+    """Stemmed words, as the index sees them."""
+    return _ANALYZER.analyze(text)
+
+
+class LexicalIndex:
+    def __init__(self, index: tantivy.Index) -> None:
+        index.register_tokenizer("claimcourt", _ANALYZER)
+        self._index = index
+        self._searcher = index.searcher()
+
+    @classmethod
+    def create(cls, folder: Path) -> LexicalIndex:
+        schema = tantivy.SchemaBuilder()
+        schema.add_integer_field("id", stored=True, indexed=True)
+        for field in _FIELD_WEIGHTS:
+            schema.add_text_field(field, tokenizer_name="claimcourt", index_option="freq")
+        folder.mkdir()
+        return cls(tantivy.Index(schema.build(), str(folder)))
+
+    @classmethod
+    def open(cls, folder: Path) -> LexicalIndex:
+        return cls(tantivy.Index.open(str(folder)))
+
+    def add(self, passages: Iterable[tuple[int, Passage]]) -> None:
+        writer = self._index.writer(num_threads=1)
+        for passage_id, passage in passages:
+            source = passage.document
+            around = source.text[max(passage.start - _SURROUNDING_CHARS, 0) : passage.end + _SURROUNDING_CHARS]
+            entry = tantivy.Document(text=passage.titled_text, surroundings=f"{source.title} {around}")
+            entry.add_integer("id", passage_id)
+            writer.add_document(entry)
+        writer.commit()
+        writer.wait_merging_threads()
+
+    def search(self, text: str, limit: int, among: Sequence[int] | None) -> dict[int, float]:
+        # Built term by term: tantivy's query parser rejects ordinary claims such as "Crohn's disease".
+        schema, build = self._index.schema, tantivy.Query
+        query = build.boolean_query(
+            [
+                (tantivy.Occur.Should, build.boost_query(build.term_query(schema, field, term, "freq"), weight))
+                for term in dict.fromkeys(terms(text))
+                for field, weight in _FIELD_WEIGHTS.items()
+            ]
+        )
+        if among is not None:
+            allowed = build.const_score_query(build.term_set_query(schema, "id", list(among)), 0.0)
+            query = build.boolean_query([(tantivy.Occur.Must, query), (tantivy.Occur.Must, allowed)])
+        hits = self._searcher.search(query, limit, count=False).hits
+        return {self._searcher.doc(address)["id"][0]: score for score, address in hits}

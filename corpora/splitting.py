@@ -1,0 +1,92 @@
+"""Cut text into sentences and passages, as offsets into the text."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sentencex
+
+from claimcourt.corpora.documents import Document, Passage
+
+Span = tuple[int, int]
+
+PASSAGE_CHARS = 900  # with a title, about the embedder's window of 256 tokens
+SENTENCE_CHARS = 700  # a longer run without a full stop is cut at a space
+_FEED_CHARS = 4000  # sentencex returns huge "sentences" for long unbroken input
+
+# A blank line, or the edge of a heading, list item or table row. Other line ends are only wrapping.
+_BLOCK_BREAK = re.compile(r"\n[ \t\r]*\n|\n(?=[ \t]{0,8}(?:[-*+•|]|#{1,6}|\d{1,3}[.)])[ \t])|^#{1,6} .*$", re.M)
+_BLOCK_MARKER = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,3}[.)])[ \t]+)?")
+_OPENING_QUOTE = re.compile(r"""(?<![^\s(])["“‘'](?=\S)""")
+_SPACE_OR_CLOSING_QUOTE = re.compile(r"""[\s"“”]""")
+
+
+def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
+    """The sentences of `text[start:end]`, without surrounding space or Markdown's list and heading marks."""
+    part = text[start:end]
+    return [
+        (start + first, start + last)
+        for block in _blocks(part)
+        for sentence in _sentences(part, *block)
+        for first, last in _within_limit(part, *sentence)
+    ]
+
+
+def passages(document: Document) -> list[Passage]:
+    """Cover the whole document with passages of about equal length, so that none is a stray last sentence."""
+    sentences = sentence_spans(document.text)
+    if not sentences:
+        return []
+    found = []
+    start, end = sentences[0]
+    for first, last in sentences[1:]:
+        remaining = sentences[-1][1] - start
+        fair_share = remaining / math.ceil(remaining / PASSAGE_CHARS)
+        if last - start > PASSAGE_CHARS or (first + last) / 2 - start > fair_share:
+            found.append(Passage(document, start, end))
+            start = first
+        end = last
+    return [*found, Passage(document, start, end)]
+
+
+def _blocks(text: str) -> Iterator[Span]:
+    start = 0
+    for match in _BLOCK_BREAK.finditer(text):
+        yield start, match.end()
+        start = match.end()
+    yield start, len(text)
+
+
+def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
+    if marker := _BLOCK_MARKER.match(text, start, end):
+        start = marker.end()
+    while start < end:
+        stop = min(start + _FEED_CHARS, end)
+        unwrapped = _plain(text[start:stop])
+        starts = sorted({0, *(b["start_index"] for b in sentencex.get_sentence_boundaries("en", unwrapped))})
+        if stop < end:
+            # The feed's last sentence may be unfinished, so it opens the next feed.
+            stop = start + (starts.pop() if len(starts) > 1 else unwrapped.rfind(" ") + 1 or len(unwrapped))
+        edges = [start + offset for offset in starts] + [stop]
+        yield from pairwise(edges)
+        start = stop
+
+
+def _plain(text: str) -> str:
+    """The same length without line ends or quotation marks: one unpaired mark makes sentencex swallow a page."""
+    return _SPACE_OR_CLOSING_QUOTE.sub(" ", _OPENING_QUOTE.sub("Q", text))
+
+
+def _within_limit(text: str, start: int, end: int) -> Iterator[Span]:
+    while start < end:
+        stop = end
+        if end - start > SENTENCE_CHARS:
+            space = text.rfind(" ", start + SENTENCE_CHARS // 2, start + SENTENCE_CHARS)
+            stop = space if space > 0 else start + SENTENCE_CHARS
+        piece = text[start:stop]
+        if piece.strip():
+            yield start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
+        start = stop
