@@ -1,0 +1,1 @@
+"""Finding evidence: hybrid search, sentence selection, pro and contra queries, the progressive loop."""

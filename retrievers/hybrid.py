@@ -1,0 +1,58 @@
+"""Lexical and dense search, fused by rescaled score."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from claimcourt.corpora.documents import Document, Passage
+from claimcourt.corpora.embedding import Embedder
+from claimcourt.corpora.index import Searchable
+
+_DEPTH = 100
+_LEXICAL_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Match:
+    """A document that a query found, with its matching passages, best first."""
+
+    document: Document
+    passages: tuple[Passage, ...]
+    score: float  # from 0 to 1, and only comparable within one search
+    cosine: float  # of the best passage; comparable between searches
+
+
+class HybridSearch:
+    def __init__(self, index: Searchable, embedder: Embedder) -> None:
+        self._index = index
+        self._embedder = embedder
+
+    def search(self, query: str, limit: int) -> list[Match]:
+        vector = self._embedder.embed([query])[0]
+        depth = max(_DEPTH, limit)
+        while True:
+            words, meaning = self._index.by_words(query, depth), self._index.by_meaning(vector, depth)
+            passages = {number: self._index.passage(number) for number in words.keys() | meaning.keys()}
+            # One long document can fill the list alone, so look further until there are enough others.
+            if len(meaning) < depth or len({passage.document.id for passage in passages.values()}) >= limit:
+                break
+            depth *= 4
+        cosines = {number: float(self._index.vector(number) @ vector) for number in passages}
+        by_words, by_meaning = _rescaled(words, words, depth), _rescaled(cosines, meaning, depth)
+        fused = {n: _LEXICAL_SHARE * by_words.get(n, 0.0) + (1 - _LEXICAL_SHARE) * by_meaning[n] for n in passages}
+
+        by_document: dict[str, list[int]] = defaultdict(list)
+        for number in sorted(fused, key=lambda n: (-round(fused[n], 6), passages[n].tiebreak)):
+            by_document[passages[number].document.id].append(number)
+        return [
+            Match(passages[best].document, tuple(passages[n] for n in (best, *rest)), fused[best], cosines[best])
+            for best, *rest in list(by_document.values())[:limit]
+        ]
+
+
+def _rescaled(scores: dict[int, float], top: dict[int, float], depth: int) -> dict[int, float]:
+    """Map the best of `top` to 1 and its last to 0. A list that ran out early has nothing below it but 0."""
+    ceiling = max(top.values(), default=0.0)
+    floor = min(top.values()) if len(top) >= depth else min([0.0, *top.values()])
+    return {number: max(score - floor, 0.0) / (ceiling - floor + 1e-9) for number, score in scores.items()}

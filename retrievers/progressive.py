@@ -1,0 +1,136 @@
+"""Progressive retrieval: each round asks about what is still open, and admits only what is new."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from claimcourt.corpora.documents import Document, Passage
+from claimcourt.corpora.lexical import terms
+from claimcourt.corpora.splitting import Span
+from claimcourt.retrievers.hybrid import HybridSearch, Match
+from claimcourt.retrievers.queries import Side, side_queries, uncovered_words
+from claimcourt.retrievers.sentences import Ranker, SentenceSelector, leading, reading_text
+from claimcourt.retrievers.vocabulary import names
+
+_OPENING_SHORTLISTS = (20, 6, 4, 3)  # sentences reranked in each of the best documents
+_LATER_SHORTLIST = 3
+_SECOND_LOOK_SHORTLIST = 12
+_LATER_CANDIDATES = 2
+_DEPTH = 6
+_MOST_HOPS = 5
+_RELEVANCE_WEIGHT = 0.06
+_LINK_BONUS = 0.5
+_MARGIN = 0.55
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Sentences of one document, best first, and how they were found."""
+
+    match: Match
+    spans: tuple[Span, ...]
+    relevance: float
+    query: str
+    side: Side
+    priority: float
+    lead: float = 0.0  # its priority less that of the first excerpt admitted
+
+    @property
+    def document(self) -> Document:
+        return self.match.document
+
+    @property
+    def passage(self) -> Passage:
+        """The best sentence."""
+        return Passage(self.document, *self.spans[0])
+
+    @property
+    def text(self) -> str:
+        return reading_text(self.document, self.spans)
+
+
+class Inquiry:
+    """The search for evidence on one claim.
+
+    What counts as new is judged by the words quoted, never by similarity: a passage that differs from an exhibit
+    by one "not" is nearly the same vector, and is the very thing to find.
+    """
+
+    def __init__(self, claim: str, search: HybridSearch, ranker: Ranker) -> None:
+        self.claim = claim
+        self.admitted: list[Excerpt] = []
+        self._search = search
+        self._selector = SentenceSelector(claim, ranker)
+        self._asked: dict[str, list[Match]] = {}
+
+    @property
+    def documents(self) -> set[str]:
+        return {excerpt.document.id for excerpt in self.admitted}
+
+    def open(self, side: Side, limit: int) -> list[Excerpt]:
+        """The first round: the side's own questions, looking hardest at the best documents."""
+        found = self._unseen(side_queries(self.claim, side), max(limit, len(_OPENING_SHORTLISTS)))
+        shortlists = (*_OPENING_SHORTLISTS, *[_LATER_SHORTLIST] * limit)
+        return self._admit(
+            [self._excerpt(*one, side, size) for one, size in zip(found, shortlists, strict=False)], limit
+        )
+
+    def extend(self, side: Side, limit: int, doubts: Sequence[str] = ()) -> list[Excerpt]:
+        """A later round. `doubts` are details that a sustained challenge left open. Empty when nothing is new."""
+        missing = " ".join(uncovered_words(self.claim, (excerpt.text for excerpt in self.admitted[:1])))
+        queries = [*side_queries(self.claim, side), *(f"{doubt} {self.claim}" for doubt in doubts)]
+        if side == "pro" and missing:
+            queries += [missing, *(f"{name} {missing}" for name in self._new_names())]
+        found = self._unseen(queries, max(limit, _LATER_CANDIDATES))
+        excerpts = [self._excerpt(*one, side, _LATER_SHORTLIST) for one in found]
+        if self.admitted:  # the rest of the best document
+            best = self.admitted[0]
+            excerpts.append(self._excerpt(best.match, best.query, best.match.score, side, _SECOND_LOOK_SHORTLIST))
+        return self._admit(excerpts, limit)
+
+    def _ask(self, query: str) -> list[Match]:
+        if query not in self._asked:
+            self._asked[query] = self._search.search(query, _DEPTH + len(self.admitted))
+        return self._asked[query]
+
+    def _unseen(self, queries: Sequence[str], limit: int) -> list[tuple[Match, str, float]]:
+        """Documents not yet admitted, each with the query that found it and its promise, best first."""
+        seen = self.documents
+        for_claim = {match.document.id: match.score for match in self._ask(self.claim)}
+        found: dict[str, tuple[Match, str, float]] = {}
+        for query in queries:
+            for match in self._ask(query):
+                name = match.document.id
+                promise = (match.score + for_claim.get(name, 0.0)) / 2 + _LINK_BONUS * self._linked(match.document)
+                if name not in seen and (name not in found or promise > found[name][2]):
+                    found[name] = match, query, promise
+        return sorted(found.values(), key=lambda one: -one[2])[:limit]
+
+    def _linked(self, document: Document) -> bool:
+        """Whether the claim or an exhibit mentions the document by its title."""
+        title = " ".join(terms(re.sub(r"\(.*\)", "", document.title)))
+        mentions = (self.claim, *(excerpt.match.passages[0].text for excerpt in self.admitted[:2]))
+        return bool(self.admitted and title) and any(f" {title} " in f" {' '.join(terms(m))} " for m in mentions)
+
+    def _new_names(self) -> Iterator[str]:
+        texts = (excerpt.document.text[start:end] for excerpt in self.admitted[:2] for start, end in excerpt.spans)
+        new = [name for text in texts for name in names(text) if uncovered_words(name, [self.claim])]
+        return iter(list(dict.fromkeys(new))[:_MOST_HOPS])
+
+    def _excerpt(self, match: Match, query: str, promise: float, side: Side, shortlist: int) -> Excerpt | None:
+        quoted = {span for old in self.admitted if old.document.id == match.document.id for span in old.spans}
+        ranked = self._selector.ranked(match, shortlist, quoted)
+        if not ranked:
+            return None
+        relevance = max(score for _, score in ranked)
+        spans = tuple(leading([span for span, _ in ranked]))
+        return Excerpt(match, spans, relevance, query, side, promise + _RELEVANCE_WEIGHT * relevance)
+
+    def _admit(self, candidates: Sequence[Excerpt | None], limit: int) -> list[Excerpt]:
+        ranked = sorted(filter(None, candidates), key=lambda excerpt: -excerpt.priority)
+        ranked = [replace(one, lead=one.priority - (self.admitted or ranked)[0].priority) for one in ranked]
+        new = [excerpt for excerpt in ranked if excerpt.lead >= -_MARGIN][:limit]
+        self.admitted += new
+        return new

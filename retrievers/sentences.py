@@ -1,0 +1,86 @@
+"""Choose the few sentences of a document that bear on a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Protocol
+
+from claimcourt.corpora.documents import Document
+from claimcourt.corpora.splitting import PASSAGE_CHARS, Span, sentence_spans
+from claimcourt.retrievers.hybrid import Match
+from claimcourt.retrievers.pool import SmallBM25
+from claimcourt.retrievers.queries import uncovered_words
+
+_MOST_SENTENCES = 3
+_THIRD_SENTENCE_CHARS = 620  # a third sentence must fit in this, because reading time grows with length
+_MOST_PASSAGES = 12
+_LEXICAL_WEIGHT = 0.1
+_SUBJECT_WORDS = 8
+
+
+class Ranker(Protocol):
+    def rank(self, query: str, texts: Sequence[str]) -> list[float]:
+        """Log-odds that each text bears on the query."""
+
+
+class SentenceSelector:
+    """BM25 makes a shortlist and the reranker orders it. One selector serves one claim, and scores nothing twice."""
+
+    def __init__(self, claim: str, ranker: Ranker) -> None:
+        self._claim = claim
+        self._ranker = ranker
+        self._relevance: dict[str, float] = {}
+
+    def ranked(self, match: Match, shortlist: int, skip: Collection[Span] = ()) -> list[tuple[Span, float]]:
+        """The best sentences of the match with their relevance, best first."""
+        document = match.document
+        lexical = lexical_scores(self._claim, document, [span for span in _candidates(match) if span not in skip])
+        spans = list(lexical)[:shortlist]
+        prefix = f"{subject}: " if (subject := _subject(document)) else ""
+        sentences = {span: prefix + " ".join(document.text[slice(*span)].split()) for span in spans}
+        if new := list(dict.fromkeys(sentences[span] for span in spans if sentences[span] not in self._relevance)):
+            self._relevance.update(zip(new, self._ranker.rank(self._claim, new), strict=True))
+        scored = [(span, self._relevance[sentences[span]]) for span in spans]
+        return sorted(scored, key=lambda pair: -pair[1] - _LEXICAL_WEIGHT * lexical[pair[0]])
+
+
+def lexical_scores(claim: str, document: Document, spans: Sequence[Span]) -> dict[Span, float]:
+    """BM25 for each sentence, best first, on the words of the claim that the document's subject doesn't supply."""
+    if not spans:
+        return {}
+    query = " ".join(uncovered_words(claim, [_subject(document)])) or claim
+    scores = SmallBM25([document.text[start:end] for start, end in spans]).scores(query)
+    return dict(sorted(zip(spans, scores, strict=True), key=lambda pair: -pair[1]))
+
+
+def leading(ranked: Sequence[Span]) -> list[Span]:
+    """The best two sentences, and a third if it is short enough."""
+    chosen = list(ranked[:_MOST_SENTENCES])
+    return chosen if sum(end - start for start, end in chosen) <= _THIRD_SENTENCE_CHARS else chosen[:2]
+
+
+def with_neighbours(document: Document, span: Span) -> list[Span]:
+    before = sentence_spans(document.text, max(span[0] - PASSAGE_CHARS, 0), span[0])[-1:]
+    after = sentence_spans(document.text, span[1], span[1] + PASSAGE_CHARS)[:1]
+    return [*before, span, *after]
+
+
+def reading_text(document: Document, spans: Sequence[Span]) -> str:
+    """What a reader is shown: the title, which says what "it" is, then the sentences in the order written."""
+    title = document.title.strip()
+    sentences = [" ".join(document.text[start:end].split()) for start, end in sorted(spans)]
+    heading = [title if title[-1] in ".!?" else f"{title}."] if title else []
+    return " ".join([*heading, *(sentence for sentence in sentences if sentence != title)])
+
+
+def _subject(document: Document) -> str:
+    """A short title names what every sentence is about. Without it, sentences that repeat the name always win."""
+    return document.title if len(document.title.split()) <= _SUBJECT_WORDS else ""
+
+
+def _candidates(match: Match) -> list[Span]:
+    """All of a short document; of a long one, the passages that the search found."""
+    text = match.document.text
+    if len(text) <= _MOST_PASSAGES * PASSAGE_CHARS:
+        return sentence_spans(text)
+    return [span for found in match.passages[:_MOST_PASSAGES] for span in sentence_spans(text, found.start, found.end)]
