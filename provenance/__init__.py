@@ -1,0 +1,1 @@
+"""The record: evidence graph, rulings, Merkle log, signatures and bundles. Needs no model."""

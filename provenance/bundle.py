@@ -1,0 +1,45 @@
+"""A bundle: one JSON file that holds everything needed to check one verdict."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from claimcourt.errors import InputError, NewerFormatError
+
+Bundle = dict[str, Any]
+
+BUNDLE_FORMAT = "claimcourt-bundle"
+BUNDLE_VERSION = 1
+BUNDLE_FIELDS = {"format", "version", "verdict_id", "entries", "seal", "inclusion", "checkpoint", "signer", "sources"}
+MAX_BUNDLE_BYTES = 200_000_000
+
+
+def bundle_text(bundle: Bundle) -> str:
+    return json.dumps(bundle, ensure_ascii=False, indent=1) + "\n"
+
+
+def read_bundle(path: Path) -> Bundle:
+    try:
+        if path.stat().st_size > MAX_BUNDLE_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_BUNDLE_BYTES // 10**6} MB for a bundle.")
+        bundle = json.loads(path.read_text("utf-8-sig"), object_pairs_hook=_without_repeats)
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a bundle: {error}. Make one with `claimcourt export VERDICT_ID`.") from error
+    if not isinstance(bundle, dict) or not bundle.keys() & {"entries", "seal", "checkpoint", "format"}:
+        raise InputError(f"{path} is not a bundle. Make one with `claimcourt export VERDICT_ID`.")
+    version = bundle.get("version")
+    if bundle.get("format") == BUNDLE_FORMAT and isinstance(version, int) and version > BUNDLE_VERSION:
+        raise NewerFormatError(f"{path} is a bundle of version {version} and needs a newer claimcourt.")
+    return bundle
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """With a repeated key, another program could show a value that the audit never saw."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise ValueError("an object repeats a key")
+    return found

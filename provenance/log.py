@@ -1,0 +1,101 @@
+"""The workspace's append-only log: one leaf a sealed verdict, and a signed checkpoint after each."""
+
+from __future__ import annotations
+
+import json
+import re
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from claimcourt.errors import InputError, WorkspaceError
+from claimcourt.provenance import merkle
+from claimcourt.provenance.bundle import BUNDLE_FORMAT, BUNDLE_VERSION, Bundle
+from claimcourt.provenance.notes import Checkpoint, SigningKey
+from claimcourt.provenance.record import Entry, canonical, entry_hash, seal_over, verdict_id
+
+_SHORTEST_PREFIX = 6
+
+
+class Log:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def append(self, entries: Sequence[Entry], key: SigningKey) -> str:
+        """Seal the entries and return the verdict's id. The caller commits, so its own rows land with the seal."""
+        seal = seal_over(entries)
+        name = verdict_id(seal)
+        # Choosing the position inside the write is what keeps two processes from taking the same one.
+        position = self._db.execute(
+            "INSERT INTO log SELECT COALESCE(MAX(position) + 1, 0), ?, ?, '', ? FROM log RETURNING position",
+            (name, canonical(seal).decode(), str(key.public)),
+        ).fetchall()[0][0]
+        rows = [(position, number, canonical(entry).decode()) for number, entry in enumerate(entries)]
+        self._db.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)
+        self._grow(position, entry_hash(seal))
+        checkpoint = Checkpoint(key.name, position + 1, merkle.root(self._subtree, position + 1))
+        self._db.execute("UPDATE log SET checkpoint = ? WHERE position = ?", (key.sign(str(checkpoint)), position))
+        return name
+
+    def resolve(self, prefix: str) -> str:
+        """The full id for an id or an unambiguous start of one, in either case."""
+        wanted = prefix.strip().lower()
+        usable = re.fullmatch(rf"[0-9a-f]{{{_SHORTEST_PREFIX},}}", wanted)
+        rows = (
+            self._db.execute("SELECT id FROM log WHERE id GLOB ? LIMIT 2", (f"{wanted}*",)).fetchall() if usable else []
+        )
+        if len(rows) > 1:
+            raise InputError(f"More than one verdict starts with {prefix!r}. Give the whole id.")
+        if not rows:
+            raise InputError(
+                f"This workspace has no verdict {prefix!r}. Use a `verdict_id` from the output of `claimcourt verify`, "
+                "and check --workspace."
+            )
+        return str(rows[0]["id"])
+
+    def entries(self, name: str) -> list[Entry]:
+        query = "SELECT body FROM entries JOIN log USING (position) WHERE id = ? ORDER BY number"
+        return [_parsed(row["body"]) for row in self._db.execute(query, (name,))]
+
+    def bundle(self, name: str) -> Bundle:
+        """The verdict as stored, with proof that it is in the log as it stands now."""
+        row = self._db.execute("SELECT * FROM log WHERE id = ?", (name,)).fetchone()
+        head = self._db.execute("SELECT * FROM log ORDER BY position DESC LIMIT 1").fetchone()
+        proof = merkle.inclusion_proof(self._subtree, row["position"], head["position"] + 1)
+        return {
+            "format": BUNDLE_FORMAT,
+            "version": BUNDLE_VERSION,
+            "verdict_id": name,
+            "entries": self.entries(name),
+            "seal": _parsed(row["leaf"]),
+            "inclusion": {"index": row["position"], "proof": [node.hex() for node in proof]},
+            "checkpoint": head["checkpoint"],
+            "signer": head["signer"],
+            "sources": {},
+        }
+
+    def _grow(self, start: int, node: bytes) -> None:
+        size = 1
+        while True:
+            self._db.execute("INSERT INTO log_subtrees VALUES (?, ?, ?)", (start, size, node))
+            if not (start // size) & 1:
+                return
+            start -= size
+            node = merkle.node_hash(self._subtree(start, size), node)
+            size *= 2
+
+    def _subtree(self, start: int, size: int) -> bytes:
+        row = self._db.execute("SELECT hash FROM log_subtrees WHERE start = ? AND size = ?", (start, size)).fetchone()
+        if row is None:
+            raise WorkspaceError(
+                f"The log has lost its hash for position {start}. Restore the workspace from a backup."
+            )
+        return bytes(row["hash"])
+
+
+def _parsed(body: str) -> Any:
+    """A damaged row is passed on as it is, for the audit to name."""
+    try:
+        return json.loads(body)
+    except ValueError:
+        return body

@@ -1,0 +1,61 @@
+"""The entries of one verdict, and the seal that closes them. docs/record.md specifies both."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import rfc8785
+
+from claimcourt.provenance import merkle
+
+Entry = dict[str, Any]
+
+RECORD_FORMAT = 1
+MILLION = 1_000_000
+_ID_DIGITS = 12
+_ID_PREFIXES = {"premise": "P", "source": "S", "exhibit": "E", "reading": "R", "gate": "G", "move": "M"}
+
+
+def millionths(value: float) -> int:
+    """Scores are recorded as integers, which every JSON library reads back exactly."""
+    return round(value * MILLION)
+
+
+def canonical(value: Any) -> bytes:
+    return rfc8785.dumps(value)
+
+
+def entry_hash(entry: Entry) -> bytes:
+    return merkle.leaf_hash(canonical(entry))
+
+
+def seal_over(entries: Sequence[Entry]) -> Entry:
+    """Listing each leaf, and not only the root, is what lets an audit name the entry at fault."""
+    leaves = [entry_hash(entry) for entry in entries]
+    tree_root = merkle.root(merkle.in_memory(leaves), len(leaves))
+    return {"kind": "seal", "leaves": [leaf.hex() for leaf in leaves], "root": tree_root.hex()}
+
+
+def verdict_id(seal: Entry) -> str:
+    return entry_hash(seal).hex()[:_ID_DIGITS]
+
+
+class Record:
+    """A verdict's entries while the court is still sitting."""
+
+    def __init__(self, **header: Any) -> None:
+        self.entries: list[Entry] = []
+        self._counts: Counter[str] = Counter()
+        self.add("header", format=RECORD_FORMAT, **header)
+
+    def add(self, kind: str, **fields: Any) -> Entry:
+        self._counts[kind] += 1
+        name = f"{_ID_PREFIXES[kind]}{self._counts[kind]}" if kind in _ID_PREFIXES else kind
+        entry = {"kind": kind, "id": name, **fields}
+        self.entries.append(entry)
+        return entry
+
+    def count(self, kind: str) -> int:
+        return self._counts[kind]

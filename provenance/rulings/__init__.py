@@ -1,0 +1,18 @@
+"""Every released version of the ruling. A released module is never edited: a change is a new version."""
+
+from __future__ import annotations
+
+from claimcourt.errors import NewerFormatError
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import Entry
+from claimcourt.provenance.rulings import v1
+
+_VERSIONS = {1: v1.rule}
+
+
+def rule(graph: EvidenceGraph) -> Entry:
+    """Apply the version and parameters that the record's own header names."""
+    ruling = graph["header"]["ruling"]
+    if ruling["version"] not in _VERSIONS:
+        raise NewerFormatError(f"This verdict uses ruling version {ruling['version']} and needs a newer claimcourt.")
+    return _VERSIONS[ruling["version"]](graph, ruling["parameters"])
