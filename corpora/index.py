@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 from claimcourt.corpora.dense import DenseIndex
-from claimcourt.corpora.documents import Passage
+from claimcourt.corpora.documents import Document, Passage
 from claimcourt.corpora.embedding import Vectors
 from claimcourt.corpora.lexical import LexicalIndex
 from claimcourt.corpora.selection import Selection
@@ -31,6 +31,7 @@ class Searchable(Protocol):
     def by_meaning(self, vector: Vectors, limit: int) -> dict[int, float]: ...
     def vector(self, passage_id: int) -> Vectors: ...
     def passage(self, passage_id: int) -> Passage: ...
+    def document(self, doc_id: str) -> Document: ...
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,9 @@ class CorpusIndex:
 
     def passage(self, passage_id: int) -> Passage:
         return self.snapshot.passage(passage_id)
+
+    def document(self, doc_id: str) -> Document:
+        return self.snapshot.document(doc_id)
 
     def limited_to(self, selection: Selection) -> CorpusIndex:
         rows = [row for row, document in self.snapshot.labels() if selection(document)]

@@ -11,6 +11,7 @@ from claimcourt.corpora.documents import Document, Passage
 from claimcourt.corpora.embedding import Embedder, Vectors
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import passages
+from claimcourt.errors import InputError
 
 
 class SmallBM25:
@@ -42,6 +43,14 @@ class Pool:
 
     def passage(self, passage_id: int) -> Passage:
         return self._passages[passage_id]
+
+    def document(self, doc_id: str) -> Document:
+        for passage in self._passages:
+            if passage.document.id == doc_id:
+                return passage.document
+        raise InputError(
+            f"The claim's `context` has no document {doc_id!r}. Its texts are context-1, context-2 and so on."
+        )
 
 
 def _best(scores: Sequence[float], limit: int) -> dict[int, float]:

@@ -51,10 +51,7 @@ def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:
 def rule_premise(graph: EvidenceGraph, premise: Entry, parameters: Parameters) -> Entry:
     table = parameters[table_name(graph, premise)]
     weighed = weigh_exhibits(graph, premise, table)
-    conflict = _conflict(weighed)
-    possible = [NOT_ENOUGH_INFO, *(SIDES if weighed else ())]
-    if conflict and conflict[0] >= table["credible"]:
-        possible.append(DISPUTED)
+    possible = possible_verdicts(weighed, table)
     probabilities = dict.fromkeys(VERDICTS, 0) | _softmax(premise_features(weighed), table["premise"], possible)
     verdict = max(possible, key=probabilities.__getitem__)
 
@@ -62,7 +59,7 @@ def rule_premise(graph: EvidenceGraph, premise: Entry, parameters: Parameters) -
     if verdict in SIDES:
         best, *others = _strongest(weighed, verdict)
         cited = [(one, verdict) for one in (best, *(o for o in others if o.scores[verdict] >= table["cite"]))]
-    elif conflict and verdict == DISPUTED:
+    elif verdict == DISPUTED and (conflict := _conflict(weighed)):
         cited = [(conflict[1], SUPPORTED), (conflict[2], REFUTED)]
     return {
         "premise": premise["id"],
@@ -70,6 +67,13 @@ def rule_premise(graph: EvidenceGraph, premise: Entry, parameters: Parameters) -
         "probabilities": probabilities,
         "evidence": [{"exhibit": one.exhibit["id"], "stance": side, "score": one.scores[side]} for one, side in cited],
     }
+
+
+def possible_verdicts(weighed: Sequence[Weighed], table: Parameters) -> list[str]:
+    """No side wins without an exhibit, and nothing is DISPUTED without a credible source on each side."""
+    conflict = _conflict(weighed)
+    disputed = conflict is not None and conflict[0] >= table["credible"]
+    return [NOT_ENOUGH_INFO, *(SIDES if weighed else ()), *((DISPUTED,) if disputed else ())]
 
 
 def table_name(graph: EvidenceGraph, premise: Entry) -> str:
@@ -94,6 +98,7 @@ def exhibit_features(graph: EvidenceGraph, exhibit: Entry) -> Features:
     first, *later = readings = graph.readings(exhibit)
     with localcontext(_ARITHMETIC):
         features = {"bias": _ONE} | {name: Decimal(value) / _MILLION for name, value in exhibit["signals"].items()}
+        features |= {f"{reading['seat']}/{reading['view']}": _ONE for reading in later}
         for side in SIDES:
             features[f"first:{side}"] = _log_odds(first["scores"], side)
             for reading in later:

@@ -1,0 +1,32 @@
+"""Check claims against your own documents, with verdicts that a stranger can verify."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from claimcourt.auditing import audit_bundle
+    from claimcourt.corpora.documents import Document
+    from claimcourt.errors import ClaimcourtError
+    from claimcourt.pipeline.claims import Claim
+    from claimcourt.pipeline.verdicts import Verdict
+    from claimcourt.workspace import Workspace
+
+__all__ = ["Claim", "ClaimcourtError", "Document", "Verdict", "Workspace", "audit_bundle"]
+
+# Imported on first use, so that `--help` and `audit` start at once.
+_HOMES = {
+    "Claim": "pipeline.claims",
+    "ClaimcourtError": "errors",
+    "Document": "corpora.documents",
+    "Verdict": "pipeline.verdicts",
+    "Workspace": "workspace",
+    "audit_bundle": "auditing",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'claimcourt' has no attribute {name!r}")
+    return getattr(import_module(f"claimcourt.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from claimcourt.cli import main
+
+main(prog_name="claimcourt")

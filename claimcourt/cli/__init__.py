@@ -1,0 +1,48 @@
+"""The `claimcourt` command. Each subcommand has a module, and imports what it needs only when it runs."""
+
+from __future__ import annotations
+
+import sqlite3
+from typing import Any
+
+import click
+
+from claimcourt.cli import audit, corpus, evaluate, export, ingest, key, models, search, tune, verify
+from claimcourt.cli.options import BAD_INPUT, INTERRUPTED, Place, place_options, printable
+from claimcourt.errors import ClaimcourtError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. Finished work is saved: run the same command to resume.", err=True)
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (ClaimcourtError, OSError, sqlite3.Error) as error:
+            if ctx.ensure_object(Place).verbose:
+                raise
+            hint = (
+                "" if isinstance(error, ClaimcourtError) else ". Check disk space and permissions, then run it again."
+            )
+            click.echo(f"Error: {printable(str(error))}{hint}", err=True)
+            ctx.exit(BAD_INPUT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="claimcourt", prog_name="claimcourt")
+@place_options
+def main() -> None:
+    """Check claims against your own documents, and audit the evidence behind any verdict.
+
+    \b
+      claimcourt ingest reports/
+      claimcourt verify claims.csv -o verdicts.csv
+      claimcourt audit VERDICT_ID
+    """
+
+
+for _module in (ingest, corpus, search, verify, audit, export, key, evaluate, tune, models):
+    main.add_command(_module.command)

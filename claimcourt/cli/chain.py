@@ -1,0 +1,62 @@
+"""An audit on the terminal: the chain from verdict to source, then each check."""
+
+from __future__ import annotations
+
+from rich.text import Text
+from rich.tree import Tree
+
+from claimcourt.cli.display import label, plain, show, table
+from claimcourt.provenance.audit import Audit
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import MILLION, Entry
+
+_STATUS_COLOURS = {"passed": "green", "failed": "bold red", "untrusted": "bold yellow", "skipped": "yellow"}
+
+
+def show_audit(audit: Audit) -> None:
+    if audit.entries:
+        show(_chain(audit.verdict_id, EvidenceGraph(audit.entries)), "")
+    rows = ((check.name, plain(check.status, _STATUS_COLOURS[check.status]), check.detail) for check in audit.checks)
+    outcome = "Audit passed." if audit.passed else "Intact, but not trusted." if audit.intact else "Audit FAILED."
+    show(table(("Check", "Result", "Detail"), rows, wrap=("Detail",)), "", plain(outcome, "bold"))
+
+
+def _chain(verdict_id: str, graph: EvidenceGraph) -> Tree:
+    ruling = graph["ruling"]
+    heading = Text.assemble(
+        plain(f"Verdict {verdict_id}:"), " ", _finding(ruling), "\n", plain(graph["header"]["claim"])
+    )
+    root = Tree(Text.assemble(heading, "\n", plain(ruling["reason"], "dim")))
+    for finding in ruling["premises"]:
+        premise = graph[finding["premise"]]
+        branch = root.add(
+            Text.assemble(plain(f"Premise {premise['id']}:"), " ", _finding(finding), " ", plain(premise["text"]))
+        )
+        cited = {citation["exhibit"] for citation in finding["evidence"]}
+        for exhibit in sorted(graph.exhibits(premise), key=lambda one: one["id"] not in cited):
+            _add_exhibit(branch, exhibit, exhibit["id"] in cited, graph)
+        for move in graph.all("move"):
+            if move["move"] == "rule" and move["premise"] == premise["id"]:
+                branch.add(_argument(move))
+    return root
+
+
+def _add_exhibit(branch: Tree, exhibit: Entry, cited: bool, graph: EvidenceGraph) -> None:
+    source = graph[exhibit["source"]]
+    if not cited:
+        branch.add(plain(f"Exhibit {exhibit['id']}, read but not relied on: {source['doc_id']}", "dim"))
+        return
+    node = branch.add(plain(f"Exhibit {exhibit['id']}, found by the {exhibit['retriever']} retriever", "bold"))
+    for move in graph.moves(exhibit):
+        node.add(_argument(move))
+    for quote in exhibit["quotes"]:
+        node.add(plain(f"Quotation {quote['start']}-{quote['end']}: “{quote['text']}”"))
+    node.add(plain(f"Source {source['doc_id']}: {source['title']} (sha256 {source['sha256'][:12]})"))
+
+
+def _argument(move: Entry) -> Text:
+    return plain(f"Round {move['round']}, {move['seat']} as {move['role']}: {move['text']}")
+
+
+def _finding(finding: Entry) -> Text:
+    return Text.assemble(label(finding["verdict"]), f" {finding['probabilities'][finding['verdict']] / MILLION:.0%}")

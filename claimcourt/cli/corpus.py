@@ -1,0 +1,62 @@
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+
+import click
+
+from claimcourt.cli.options import json_option, note, open_workspace, place_options, printable
+
+
+@click.group("corpus", short_help="List, show and remove what has been ingested.")
+@place_options
+def command() -> None:
+    """List, show and remove what has been ingested."""
+
+
+@command.command("list")
+@json_option
+@place_options
+def list_corpora(as_json: bool) -> None:
+    """List the workspace's corpora."""
+    from claimcourt.cli.display import show, table
+
+    corpora = open_workspace().corpora()
+    if not corpora:
+        note("There is no corpus yet. Add documents with `claimcourt ingest PATH`.")
+    elif as_json:
+        click.echo("\n".join(json.dumps(asdict(corpus)) for corpus in corpora))
+    else:
+        rows = ((corpus.name, corpus.documents, corpus.passages, corpus.version[:12]) for corpus in corpora)
+        show(table(("Corpus", "Documents", "Passages", "Version"), rows))
+
+
+@command.command("show")
+@click.argument("doc_id", required=False)
+@json_option
+@place_options
+def show_corpus(doc_id: str | None, as_json: bool) -> None:
+    """List a corpus's documents, or print the stored text of one."""
+    from claimcourt.cli.display import show, table
+
+    workspace = open_workspace()
+    documents = workspace.documents() if doc_id is None else [workspace.document(doc_id)]
+    if as_json:
+        for document in documents:
+            click.echo(json.dumps(asdict(document)))
+    elif doc_id is None:
+        rows = ((document.id, document.title, len(document.text)) for document in documents)
+        show(table(("Id", "Title", "Characters"), rows, wrap=("Id", "Title")))
+    else:
+        for document in documents:
+            note(f"{document.title} ({document.source})")
+            click.echo(printable(document.text))
+
+
+@command.command("remove")
+@click.argument("doc_ids", metavar="DOC_ID...", nargs=-1, required=True)
+@place_options
+def remove(doc_ids: tuple[str, ...]) -> None:
+    """Take documents out of a corpus. Their text stays in the workspace, so that old verdicts still audit."""
+    open_workspace().remove(doc_ids)
+    click.echo(f"{len(set(doc_ids))} removed")

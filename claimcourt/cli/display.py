@@ -1,0 +1,84 @@
+"""Tables and answers on the terminal. Users' text always goes through `plain`, so it is never read as markup."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Column, Table
+from rich.text import Text
+
+from claimcourt.cli.options import printable
+
+if TYPE_CHECKING:
+    from claimcourt.pipeline.verdicts import Verdict
+
+_COLOURS = {"SUPPORTED": "green", "REFUTED": "red", "NOT_ENOUGH_INFO": "yellow", "DISPUTED": "magenta", "ERROR": "red"}
+_PIPE_WIDTH = 120
+MEANINGS = {
+    "accuracy": "Verdicts that equal the label",
+    "macro_f1": "F1, averaged over the labels used",
+    "lean": "Decidable claims that lean the right way",
+    "coverage": "Claims called SUPPORTED or REFUTED",
+    "precision": "Those calls that are right",
+    "ece": "Gap between confidence and accuracy; lower is better",
+    "document_f1": "Cited documents against labelled ones",
+    "brier": "Squared error of the probabilities; lower is better",
+}
+
+
+def show(*parts: RenderableType) -> None:
+    console = Console(highlight=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH)
+    for part in parts:
+        console.print(part)
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(printable(" ".join(str(text).split())), style)
+
+
+def label(verdict: str) -> Text:
+    return plain(verdict, f"bold {_COLOURS.get(verdict, '')}")
+
+
+def indented(text: Text, by: int) -> Padding:
+    return Padding(text, (0, 0, 0, by), expand=False)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], wrap: Sequence[str] = ()) -> Table:
+    """Only the columns named in `wrap` give way when the terminal is narrow."""
+    columns = (Column(header, no_wrap=header not in wrap, overflow="fold") for header in headers)
+    made = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        made.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+    return made
+
+
+def show_verdicts(verdicts: Iterable[Verdict]) -> None:
+    rows = (
+        (
+            v.id,
+            label(v.verdict),
+            "" if v.error else f"{v.confidence:.0%}",
+            f"{v.claim} {v.error or ''}",
+            v.verdict_id or "",
+        )
+        for v in verdicts
+    )
+    show(table(("Id", "Verdict", "Sure", "Claim", "Verdict id"), rows, wrap=("Id", "Claim")))
+
+
+def show_answer(verdict: Verdict) -> None:
+    show(Text.assemble(label(verdict.verdict), f" ({verdict.confidence:.0%} confident)"), plain(verdict.reason))
+    if len(verdict.premises) > 1:
+        show("", *(indented(Text.assemble(label(p.verdict), "  ", plain(p.text)), 2) for p in verdict.premises))
+    for item in verdict.evidence:
+        where = item.doc_id if item.source in ("", item.doc_id) else f"{item.source}, {item.doc_id}"
+        side = "For" if item.stance == "SUPPORTED" else "Against"
+        show("", Text.assemble(f"{side}: ", plain(item.title or item.doc_id, "bold"), " ", plain(f"({where})", "dim")))
+        show(*(indented(plain(f"“{quote.text}”"), 2) for quote in item.quotes))
+    show("", plain(f"Check it with: claimcourt audit {verdict.verdict_id}", "dim"))

@@ -1,0 +1,81 @@
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from claimcourt.cli.options import (
+    FILE,
+    SOME_FAILED,
+    debate_option,
+    effort_option,
+    json_option,
+    note,
+    open_workspace,
+    place,
+    place_options,
+)
+from claimcourt.locations import workspace_folder
+
+if TYPE_CHECKING:
+    from claimcourt.pipeline.evaluation import Evaluation
+
+
+@click.command("eval", short_help="Measure verdicts against your own labels.")
+@click.argument("labelled", type=FILE)
+@click.option(
+    "--plots",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the two plots.  [default: plots/NAME in the workspace]",
+)
+@effort_option
+@debate_option
+@json_option
+@place_options
+def command(labelled: Path, plots: Path | None, effort: str | None, no_debate: bool, as_json: bool) -> None:
+    """Verify claims whose answers you know, and report how the verdicts compare.
+
+    LABELLED is JSONL or CSV with `claim` and `label`: SUPPORTED, REFUTED, NOT_ENOUGH_INFO or DISPUTED.
+
+    \b
+      claimcourt eval checked-by-hand.csv --plots plots/
+    """
+    from claimcourt.cli.progress import progress
+    from claimcourt.pipeline.claimfiles import read_labelled
+
+    with progress("claims", len(read_labelled(labelled))) as advance:
+        evaluation = open_workspace().evaluate(labelled, effort=effort, debate=not no_debate, progress=advance)
+    if as_json:
+        click.echo(json.dumps(evaluation.to_dict()))
+    else:
+        _show(evaluation)
+    for path in evaluation.plot(plots or workspace_folder(place().workspace) / "plots" / labelled.stem):
+        note(f"Wrote {path}")
+    for failure in evaluation.failures:
+        note(failure)
+    if evaluation.failures:
+        sys.exit(SOME_FAILED)
+
+
+def _show(evaluation: Evaluation) -> None:
+    from claimcourt.cli.display import MEANINGS, label, plain, show, table
+
+    measures = (
+        (name, f"{one.value:.3f}", f"{one.low:.3f} to {one.high:.3f}", MEANINGS[name])
+        for name, one in evaluation.measures.items()
+    )
+    show(plain(f"{evaluation.claims} claims", "bold"), "")
+    show(table(("Measure", "Value", "95% interval", "Meaning"), measures, wrap=("Meaning",)), "")
+    verdicts = list(next(iter(evaluation.confusion.values())))
+    counts = ((label(wanted), *got.values()) for wanted, got in evaluation.confusion.items())
+    show(table(("Label \\ verdict", *verdicts), counts))
+    if evaluation.worst:
+        worst = (
+            (one.id, label(one.label), label(one.verdict), f"{one.confidence:.0%}", one.claim, one.verdict_id or "")
+            for one in evaluation.worst
+        )
+        show("", plain("Worst errors", "bold"))
+        show(table(("Id", "Label", "Verdict", "Sure", "Claim", "Verdict id"), worst, wrap=("Id", "Claim")))

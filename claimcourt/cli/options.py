@@ -1,0 +1,87 @@
+"""What the commands share: where to work, exit statuses, and text that is safe to print."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from claimcourt.workspace import Workspace
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+SOME_FAILED, BAD_INPUT, UNTRUSTED, INTERRUPTED = 1, 2, 3, 130
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+effort_option = click.option(
+    "--effort",
+    type=click.Choice(["fast", "standard", "thorough"], case_sensitive=False),
+    help="How much reading a claim may get.  [default: standard, or config.toml's]",
+)
+debate_option = click.option("--no-debate", is_flag=True, help="One retrieval and one reading.")
+
+
+@dataclass
+class Place:
+    workspace: str | None = None
+    corpus: str = "default"
+    verbose: bool = False
+
+
+def place_options(command: F) -> F:
+    """These may come before the subcommand or after it."""
+
+    def remember(ctx: click.Context, option: click.Parameter, value: Any) -> None:
+        if value:
+            setattr(ctx.ensure_object(Place), str(option.name), value)
+
+    shared: dict[str, Any] = {"expose_value": False, "callback": remember}
+    for option in (
+        click.option("--verbose", is_flag=True, help="Show tracebacks.", **shared),
+        click.option("--corpus", metavar="NAME", help="The corpus to use.  [default: default]", **shared),
+        click.option("--workspace", metavar="DIR", help="[default: $CLAIMCOURT_WORKSPACE, or ./.claimcourt]", **shared),
+    ):
+        command = option(command)
+    return command
+
+
+def place() -> Place:
+    return click.get_current_context().ensure_object(Place)
+
+
+def open_workspace() -> Workspace:
+    from claimcourt.workspace import Workspace
+
+    show_log()
+    return click.get_current_context().with_resource(Workspace(place().workspace, corpus=place().corpus))
+
+
+def show_log() -> None:
+    logger = logging.getLogger("claimcourt")
+    logger.handlers = [_StandardError()]
+    logger.setLevel(logging.DEBUG if place().verbose else logging.INFO)
+    logger.propagate = False
+
+
+def printable(text: str) -> str:
+    """Show control codes in users' text rather than let the terminal obey them."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def note(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(self.format(record))

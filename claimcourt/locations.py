@@ -1,0 +1,35 @@
+"""Where the workspace is, and writing an output file safely."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from claimcourt.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def workspace_folder(given: PathLike | None) -> Path:
+    return Path(given or os.environ.get("CLAIMCOURT_WORKSPACE") or ".claimcourt").expanduser()
+
+
+@contextmanager
+def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Write beside the file and rename at the end, so that a failed run leaves the old file whole."""
+    special = path.is_symlink() or (path.exists() and not path.is_file())  # renaming would replace /dev/stdout itself
+    draft = path if special else path.with_name(f"{path.name}.partial")
+    try:
+        file = draft.open("w", encoding=encoding, newline="")
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from error
+    try:
+        with file:
+            yield file
+        draft.replace(path)
+    finally:
+        if not special:
+            draft.unlink(missing_ok=True)

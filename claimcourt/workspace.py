@@ -1,0 +1,139 @@
+"""The Python API."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from claimcourt.auditing import trusted_keys
+from claimcourt.corpora.documents import Document
+from claimcourt.corpora.ingest import IngestReport
+from claimcourt.corpora.store import Corpus, CorpusInfo, corpus_names
+from claimcourt.locations import PathLike, replacing, workspace_folder
+from claimcourt.pipeline import searching
+from claimcourt.pipeline.batch import Batch, convene
+from claimcourt.pipeline.claimfiles import read_claims, read_labelled
+from claimcourt.pipeline.claims import Claim, Unreadable
+from claimcourt.pipeline.evaluation import Evaluation, evaluate
+from claimcourt.pipeline.records import bundle_of
+from claimcourt.pipeline.searching import Hit
+from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.training.tuning import TuningReport, tune
+from claimcourt.pipeline.verdicts import Verdict
+from claimcourt.provenance.audit import Audit, audit
+from claimcourt.provenance.bundle import bundle_text
+
+if TYPE_CHECKING:
+    from llama_index.core.retrievers import BaseRetriever
+
+
+def _quiet() -> None:
+    """The default `progress` callback."""
+
+
+class Workspace:
+    """A folder of corpora, sealed verdicts and keys, with one corpus chosen. Use it from one thread at a time.
+
+    `path` defaults to $CLAIMCOURT_WORKSPACE, or else ./.claimcourt. It is created when something is first stored.
+    """
+
+    def __init__(self, path: PathLike | None = None, *, corpus: str = "default") -> None:
+        self._site = Site(workspace_folder(path), corpus)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._site.close()
+
+    def ingest(self, items: Any, *, progress: Callable[[], None] = _quiet) -> IngestReport:
+        """Add or update documents: a path, a `Document`, a llama-index `Document`, or an iterable of any of them."""
+        single = isinstance(items, str | os.PathLike | Document) or hasattr(items, "get_content")
+        return self._site.ingest([items] if single else items, progress)
+
+    def corpora(self) -> list[CorpusInfo]:
+        names = corpus_names(self._site.db) if self._site.exists else []
+        return [Corpus(self._site.db, name).snapshot().info() for name in names]
+
+    def documents(self) -> Iterator[Document]:
+        snapshot = self._site.corpus().snapshot()
+        return (snapshot.document(label.id) for _, label in snapshot.labels())
+
+    def document(self, doc_id: str) -> Document:
+        return self._site.corpus().snapshot().document(doc_id)
+
+    def remove(self, doc_ids: str | Iterable[str]) -> None:
+        """Take documents out of the corpus: all of them, or none if an id is unknown. Old verdicts still audit."""
+        self._site.corpus().remove([doc_ids] if isinstance(doc_ids, str) else doc_ids)
+
+    def search(self, query: str, k: int = 10, *, retriever: str = "hybrid") -> list[Hit]:
+        """`retriever` is hybrid, pro, contra or progressive."""
+        return searching.hits(searching.strategy(self._site, retriever, k)(query))
+
+    def retriever(self, kind: str = "hybrid", k: int = 10) -> BaseRetriever:
+        """The same search as a llama-index retriever, over the corpus as it is now."""
+        from claimcourt.retrievers.llama import CorpusRetriever
+
+        return CorpusRetriever(searching.strategy(self._site, kind, k))
+
+    def verify(
+        self, claim: str | Claim, *, effort: str | None = None, debate: bool = True, cache: bool = True
+    ) -> Verdict:
+        """Verify and seal one claim. Raises `ClaimcourtError` if it can't be checked."""
+        claim = Claim(claim) if isinstance(claim, str) else claim
+        claim.statement()  # an empty claim is the first thing to complain of
+        return self._batch([claim], effort, debate, cache).verify(claim, str(1 if claim.id is None else claim.id))
+
+    def verify_many(
+        self,
+        claims: PathLike | Iterable[str | Claim],
+        *,
+        effort: str | None = None,
+        debate: bool = True,
+        cache: bool = True,
+    ) -> Iterator[Verdict]:
+        """Verify a file of claims, or any iterable of them, as you iterate. A claim that fails is an ERROR verdict."""
+        if isinstance(claims, str | os.PathLike):
+            return self._batch(read_claims(Path(claims)), effort, debate, cache).run(read_claims(Path(claims)))
+        given = (Claim(claim) if isinstance(claim, str) else claim for claim in claims)
+        return self._batch([], effort, debate, cache).run(given)
+
+    def evaluate(
+        self,
+        labelled: PathLike,
+        *,
+        effort: str | None = None,
+        debate: bool = True,
+        progress: Callable[[], None] = _quiet,
+    ) -> Evaluation:
+        """Verify a file of labelled claims, and measure the verdicts against the labels."""
+        rows = read_labelled(Path(labelled))
+        return evaluate(self._batch([row.claim for row in rows], effort, debate, cache=True), rows, progress)
+
+    def tune(self, labelled: PathLike, *, progress: Callable[[], None] = _quiet) -> TuningReport:
+        """Fit this workspace to a file of labelled claims. The result is kept only if held-out claims improve."""
+        return tune(self._site, read_labelled(Path(labelled)), progress)
+
+    def undo_tune(self) -> None:
+        self._site.tunings.undo()
+
+    def audit(self, verdict_id: str, *, key: PathLike | None = None) -> Audit:
+        return audit(bundle_of(self._site, verdict_id, with_sources=True), trusted_keys(key, self._site.folder))
+
+    def export(self, verdict_id: str, path: PathLike, *, with_sources: bool = False) -> None:
+        """Write a bundle. It discloses every passage that was read, and `with_sources` the whole of those documents."""
+        bundle = bundle_of(self._site, verdict_id, with_sources)
+        with replacing(Path(path)) as file:
+            file.write(bundle_text(bundle))
+
+    def public_key(self) -> str:
+        return str(self._site.keyring.signing_key().public)
+
+    def _batch(self, claims: Iterable[Claim | Unreadable], effort: str | None, debate: bool, cache: bool) -> Batch:
+        self._site.require_evidence_for(claims)
+        return Batch(self._site, convene(self._site, effort, debate, cache), cache)

@@ -1,0 +1,1 @@
+"""From a claim to a sealed verdict: claim files, models, the court, batches and evaluation."""

@@ -1,0 +1,45 @@
+"""Everything that was learned from labels: the readers' adapters, the judge's parameters and the gate's."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from claimcourt.errors import NewerFormatError, WorkspaceError
+from claimcourt.pipeline.models.hub import READERS
+
+SHIPPED = Path(__file__).parent / "weights"
+FORMAT = 1
+_FILE = "calibration.json"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    ruling: Mapping[str, Any]  # {"version", "parameters"}, copied into every verdict's header
+    gate: Mapping[str, int]
+    adapters: Mapping[str, Path]
+
+    @classmethod
+    def load(cls, folder: Path = SHIPPED) -> Calibration:
+        """A folder holds `calibration.json` and a subfolder for each reader whose shipped adapter it replaces."""
+        path = folder / _FILE
+        try:
+            stored = json.loads(path.read_text("utf-8"))
+            if stored["format"] > FORMAT:
+                raise NewerFormatError(f"{path} was written by a later release and needs a newer claimcourt.")
+            adapters = {name: (folder if (folder / name).is_dir() else SHIPPED) / name for name in READERS}
+            return cls(stored["ruling"], stored["gate"], adapters)
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise WorkspaceError(f"Can't read {path} ({error}). `claimcourt tune --undo` sets it aside.") from error
+
+    @classmethod
+    def published(cls) -> Calibration:
+        """The readers as their authors released them, under the shipped judge."""
+        return replace(cls.load(), adapters={})
+
+    def save(self, folder: Path) -> None:
+        stored = {"format": FORMAT, "ruling": self.ruling, "gate": self.gate}
+        (folder / _FILE).write_text(json.dumps(stored, indent=1, sort_keys=True) + "\n", "utf-8")

@@ -1,0 +1,80 @@
+"""A claim as its author gave it, and the answer that a labelled one comes with."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from claimcourt.corpora.documents import Document
+from claimcourt.corpora.selection import SourceFilter
+from claimcourt.corpora.textfiles import storable
+from claimcourt.errors import InputError
+
+MAX_CLAIM_CHARS = 4000
+MAX_CONTEXT_CHARS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`sources` limits the search to some documents. `context` is evidence to use instead of any corpus."""
+
+    text: str
+    id: str | None = None
+    sources: Sequence[SourceFilter] | SourceFilter | None = field(default=None, hash=False)
+    context: Sequence[str | Document] | str | None = field(default=None, hash=False)
+
+    def statement(self, noun: str = "claim") -> str:
+        """The text as the court hears it, the same however it was spaced or quoted."""
+        text = " ".join(storable(self.text).translate(_STRAIGHT_QUOTES).split())
+        if not any(character.isalnum() for character in text):
+            raise InputError(f"The {noun} is empty. Write it as a sentence.")
+        if len(text) > MAX_CLAIM_CHARS:
+            raise InputError(
+                f"The {noun} has {len(text):,} characters, over the limit of {MAX_CLAIM_CHARS:,}. Split it."
+            )
+        return text
+
+    def filters(self) -> list[SourceFilter]:
+        return [self.sources] if isinstance(self.sources, str | Mapping) else list(self.sources or ())
+
+    def context_documents(self) -> list[Document] | None:
+        if self.context is None:
+            return None
+        parts = [self.context] if isinstance(self.context, str) else self.context
+        documents = [
+            part if isinstance(part, Document) else Document(f"context-{number}", storable(part), source="context")
+            for number, part in enumerate(parts, 1)
+        ]
+        if sum(len(document.text) for document in documents) > MAX_CONTEXT_CHARS:
+            raise InputError(f"The `context` is over the limit of {MAX_CONTEXT_CHARS:,} characters. Ingest it instead.")
+        return documents
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A row that could not be read as a claim. It becomes an ERROR row, and the rest go on."""
+
+    id: str
+    text: str
+    problem: str
+
+
+@dataclass(frozen=True)
+class Gold:
+    """A document that decides a claim, and where known the sentences that do."""
+
+    doc_id: str
+    label: str
+    quotes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class LabelledClaim:
+    """The label stays out here: only `claim` ever reaches the court."""
+
+    claim: Claim
+    label: str
+    evidence: tuple[Gold, ...] = ()
+
+
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")

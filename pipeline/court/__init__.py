@@ -1,0 +1,1 @@
+"""One claim on trial: premises, seats, challenges and the debate."""

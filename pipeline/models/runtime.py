@@ -1,0 +1,73 @@
+"""All the local models behind one cache."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from claimcourt.corpora.embedding import Vectors
+from claimcourt.pipeline.models.cache import ScoreCache
+from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
+from claimcourt.pipeline.models.hub import EMBEDDER, RANKER, READERS
+from claimcourt.pipeline.models.nli import NliModel
+
+
+@dataclass(frozen=True)
+class Models:
+    precision: str
+    embedder: LocalEmbedder
+    ranker: LocalRanker
+    readers: Mapping[str, NliModel]
+
+
+@lru_cache(maxsize=1)
+def local_models(precision: str) -> Models:
+    """One copy of the weights a process, however many workspaces are open."""
+    readers = {name: NliModel(checkpoint, precision) for name, checkpoint in READERS.items()}
+    return Models(precision, LocalEmbedder(precision), LocalRanker(precision), readers)
+
+
+class Runtime:
+    """Serves as the retrievers' `Embedder` and `Ranker`, and reads for the seats."""
+
+    def __init__(self, models: Models, cache: ScoreCache, adapters: Mapping[str, Path]) -> None:
+        self._models = models
+        self._cache = cache
+        self._adapters = adapters
+
+    @cached_property
+    def description(self) -> dict[str, str]:
+        """Everything besides the input that a score depends on."""
+        described = {"precision": self._models.precision, "embedder": str(EMBEDDER), "ranker": str(RANKER)}
+        described |= {name: str(checkpoint) for name, checkpoint in READERS.items()}
+        return described | {f"{name}_adapter": _digest(folder) for name, folder in self._adapters.items()}
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return np.stack(self._cache.scores(self._identity("embedder"), texts, self._models.embedder.embed))
+
+    def rank(self, query: str, texts: Sequence[str]) -> list[float]:
+        def compute(pairs: list[tuple[str, str]]) -> list[float]:
+            return self._models.ranker.rank(query, [text for _, text in pairs])
+
+        rows = self._cache.scores(self._identity("ranker"), [(query, text) for text in texts], compute)
+        return [float(row[0]) for row in rows]
+
+    def read(self, reader: str, adapted: bool, claim: str, passages: Sequence[str]) -> list[list[float]]:
+        """For each passage alone, the chances that it supports the claim, refutes it, or does neither."""
+        adapter = self._adapters.get(reader) if adapted else None
+        identity = self._identity(reader, f"{reader}_adapter") if adapter else self._identity(reader)
+        pairs = [(passage, claim) for passage in passages]
+        rows = self._cache.scores(identity, pairs, lambda new: self._models.readers[reader].read(new, adapter))
+        return [row.tolist() for row in rows]
+
+    def _identity(self, *parts: str) -> str:
+        return " ".join(self.description[part] for part in (*parts, "precision"))
+
+
+def _digest(adapter: Path) -> str:
+    return hashlib.sha256((adapter / "adapter_model.safetensors").read_bytes()).hexdigest()

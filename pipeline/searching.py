@@ -1,0 +1,43 @@
+"""What the retrievers find for a query, one hit a document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from claimcourt.errors import InputError
+from claimcourt.pipeline.claims import Claim
+from claimcourt.pipeline.site import Site
+from claimcourt.retrievers.hybrid import HybridSearch
+from claimcourt.retrievers.strategies import STRATEGIES, Finder, Found
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`text` is the part of the document, from `start` to `end`, that matched best."""
+
+    doc_id: str
+    score: float
+    title: str
+    source: str
+    text: str
+    start: int
+    end: int
+
+
+def strategy(site: Site, retriever: str, k: int) -> Callable[[str], Found]:
+    """A search function over the corpus as it is now."""
+    if retriever not in STRATEGIES:
+        raise InputError(f"There is no retriever {retriever!r}. Choose one of: {', '.join(STRATEGIES)}.")
+    if k < 1:
+        raise InputError("k should be 1 or more.")
+    index, runtime = site.index(), site.runtime()
+    finder = Finder(HybridSearch(index, runtime), runtime)
+    return lambda query: STRATEGIES[retriever](finder, Claim(query).statement("query"), k)
+
+
+def hits(found: Found) -> list[Hit]:
+    return [
+        Hit(p.document.id, round(score, 6), p.document.title, p.document.source, p.text, p.start, p.end)
+        for p, score in found
+    ]

@@ -1,0 +1,96 @@
+"""What lives in a workspace folder, opened piece by piece as it is needed."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from claimcourt.corpora import ingest, readers
+from claimcourt.corpora.index import CorpusIndex, open_index
+from claimcourt.corpora.store import Corpus, Snapshot, no_corpus
+from claimcourt.errors import WorkspaceError
+from claimcourt.pipeline.calibration import SHIPPED, Calibration
+from claimcourt.pipeline.claims import Claim, Unreadable
+from claimcourt.pipeline.config import Config
+from claimcourt.pipeline.database import open_database
+from claimcourt.pipeline.models.cache import ScoreCache
+from claimcourt.pipeline.models.hub import EMBEDDER
+from claimcourt.pipeline.models.precision import best_precision
+from claimcourt.pipeline.models.runtime import Models, Runtime, local_models
+from claimcourt.pipeline.tunings import Tunings
+from claimcourt.provenance.keys import Keyring
+
+
+class Site:
+    """A workspace folder, with one of its corpora chosen. Nothing is created until something is stored."""
+
+    def __init__(self, folder: Path, corpus: str) -> None:
+        self.folder = folder.resolve()
+        self.corpus_name = corpus
+        self.keyring = Keyring(self.folder)
+        self.tunings = Tunings(self.folder / "tunings")
+        self._database = self.folder / "claimcourt.sqlite3"
+        self._index: CorpusIndex | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self._database.exists()
+
+    @cached_property
+    def db(self) -> sqlite3.Connection:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise WorkspaceError(
+                f"Can't use {self.folder} as a workspace: {error.strerror}. Choose another."
+            ) from error
+        return open_database(self._database)
+
+    @cached_property
+    def config(self) -> Config:
+        return Config.load(self.folder)
+
+    @cached_property
+    def models(self) -> Models:
+        return local_models(best_precision() if self.config.precision == "auto" else self.config.precision)
+
+    def close(self) -> None:
+        if db := self.__dict__.pop("db", None):
+            db.close()
+        self._index = None
+
+    def corpus(self) -> Corpus:
+        if not self.exists:
+            raise no_corpus(self.corpus_name, [])
+        return Corpus(self.db, self.corpus_name)
+
+    def require_evidence_for(self, claims: Iterable[Claim | Unreadable]) -> None:
+        """Fail at once, and not row by row, when every claim needs a corpus and there is none."""
+        if {claim.context is None for claim in claims if isinstance(claim, Claim)} == {True}:
+            self.corpus().snapshot().require_documents()
+
+    def ingest(self, items: Iterable[Any], progress: Callable[[], None] = lambda: None) -> ingest.IngestReport:
+        corpus = Corpus.create(self.db, self.corpus_name, str(EMBEDDER))
+        report = ingest.ingest(corpus, readers.read(items, self.folder), self.models.embedder, progress)
+        if report.added or report.changed:
+            self.index()  # now, so that the first search doesn't wait for it
+        return report
+
+    def index(self, snapshot: Snapshot | None = None) -> CorpusIndex:
+        """The index of a pinned snapshot, or of the corpus as it is now."""
+        snapshot = snapshot or self.corpus().snapshot()
+        if self._index is None or self._index.snapshot.generation != snapshot.generation:
+            self._index = open_index(snapshot, self.folder / "indexes")
+        return self._index
+
+    def calibration(self) -> Calibration:
+        if self.config.readers == "published":
+            return Calibration.published()
+        return Calibration.load(self.tunings.current() or SHIPPED)
+
+    def runtime(self, calibration: Calibration | None = None, reuse: bool = True) -> Runtime:
+        """Without a calibration, the readers have no adapters."""
+        return Runtime(self.models, ScoreCache(self.db, reuse), calibration.adapters if calibration else {})

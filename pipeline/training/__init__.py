@@ -1,0 +1,1 @@
+"""Fitting the adapters, the judge and the gate from labelled claims."""

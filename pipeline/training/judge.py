@@ -1,0 +1,86 @@
+"""Fit the ruling's parameters to claims that the court has heard and whose answers are known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from claimcourt.pipeline import verdicts
+from claimcourt.pipeline.claims import LabelledClaim
+from claimcourt.pipeline.measures import Outcome
+from claimcourt.pipeline.training.regression import Sample, Weights, fit
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import Entry
+from claimcourt.provenance.rulings import v1
+from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, SIDES, STANCES, SUPPORTED, VERDICTS, Parameters
+
+# Labellers mark some deciding text, not all of it.
+_UNMARKED_DOCUMENT_DECIDES = 0.08
+_UNMARKED_SENTENCE_DECIDES = 0.5
+_QUOTE_OVERLAP_CHARS = 40
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A labelled claim with the record of its hearing."""
+
+    wanted: LabelledClaim
+    entries: Sequence[Entry]
+    weight: float = 1.0
+
+    @cached_property
+    def graph(self) -> EvidenceGraph:
+        return EvidenceGraph(self.entries)
+
+    @property
+    def labelled_premises(self) -> list[Entry]:
+        """Every part of a supported claim is supported. Any other label doesn't say which part it is about."""
+        premises = self.graph.all("premise")
+        return premises if len(premises) == 1 or self.wanted.label == SUPPORTED else []
+
+    def outcome(self, parameters: Parameters) -> Outcome:
+        """The verdict that these parameters give on the same evidence."""
+        entries = [*self.entries[:-1], {**self.entries[-1], **v1.rule(self.graph, parameters)}]
+        claim = self.wanted.claim
+        return Outcome(self.wanted, verdicts.from_record(str(claim.id), claim.text, None, entries))
+
+
+def fit_exhibit_weights(heard: Sequence[Heard], prior: Weights, stiffness: float) -> Weights:
+    samples = [
+        Sample(v1.exhibit_features(one.graph, exhibit), _exhibit_target(one, exhibit), STANCES, one.weight)
+        for one in heard
+        for premise in one.labelled_premises
+        for exhibit in one.graph.exhibits(premise)
+    ]
+    return fit(samples, STANCES, prior, stiffness)
+
+
+def fit_premise_weights(samples: Sequence[Sample], table: Parameters, stiffness: float) -> dict[str, Any]:
+    return {**table, "premise": fit(samples, VERDICTS, table["premise"], stiffness)}
+
+
+def premise_samples(heard: Sequence[Heard], table: Parameters) -> Iterator[Sample]:
+    for one in heard:
+        for premise in one.labelled_premises:
+            yield premise_sample(v1.weigh_exhibits(one.graph, premise, table), table, one.wanted.label, one.weight)
+
+
+def premise_sample(weighed: Sequence[v1.Weighed], table: Parameters, label: str, weight: float) -> Sample:
+    return Sample(v1.premise_features(weighed), {label: 1.0}, v1.possible_verdicts(weighed, table), weight)
+
+
+def _exhibit_target(heard: Heard, exhibit: Entry) -> dict[str, float]:
+    doc_id = heard.graph[exhibit["source"]]["doc_id"]
+    gold = next((one for one in heard.wanted.evidence if one.doc_id == doc_id), None)
+    if gold is None:
+        side, chance = heard.wanted.label, _UNMARKED_DOCUMENT_DECIDES
+    else:
+        quoted = any(_overlap(quote["text"], marked) for quote in exhibit["quotes"] for marked in gold.quotes)
+        side, chance = gold.label, 1.0 if quoted or not gold.quotes else _UNMARKED_SENTENCE_DECIDES
+    return {side: chance, NOT_ENOUGH_INFO: 1 - chance} if side in SIDES else {NOT_ENOUGH_INFO: 1.0}
+
+
+def _overlap(one: str, other: str) -> bool:
+    return one[:_QUOTE_OVERLAP_CHARS] in other or other.strip()[:_QUOTE_OVERLAP_CHARS] in one

@@ -1,0 +1,121 @@
+"""Fit a workspace to its user's own labelled claims, and keep the result only if unseen claims improve."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from claimcourt.corpora.documents import sha256
+from claimcourt.errors import InputError
+from claimcourt.pipeline.batch import Batch, convene
+from claimcourt.pipeline.calibration import Calibration
+from claimcourt.pipeline.claims import LabelledClaim
+from claimcourt.pipeline.measures import figures
+from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.training.examples import make_examples
+from claimcourt.pipeline.training.judge import Heard
+from claimcourt.pipeline.training.lora import RECIPES, train_adapter
+from claimcourt.pipeline.training.recalibration import cross_validated, recalibrated
+
+FEWEST_LABELS = 40
+FEWEST_OF_A_SECOND_LABEL = 5
+LABELS_FOR_AN_ADAPTER = 200
+_HELD_OUT_FROM_ADAPTER = 1 / 3
+_ADAPTER_PACE = 0.5  # of the first training's learning rate, because it starts from a trained adapter
+
+
+@dataclass(frozen=True)
+class TuningReport:
+    """`before` and `after` are measured on `held_out` claims, each judged by weights that never saw its label."""
+
+    kept: bool
+    method: str
+    labels: int
+    held_out: int
+    before: dict[str, float]
+    after: dict[str, float]
+
+
+def tune(site: Site, rows: Sequence[LabelledClaim], progress: Callable[[], None]) -> TuningReport:
+    rows = _usable(rows)
+    if site.config.readers == "published":
+        raise InputError('config.toml has readers = "published", under which a tuning is not used. Remove that line.')
+    site.require_evidence_for(row.claim for row in rows)
+    teaching, held_out = _split(rows)
+    current = site.calibration()
+    with site.tunings.draft() as draft:
+        heard = _hear(site, current, held_out, progress)
+        before = figures([one.outcome(current.ruling["parameters"]) for one in heard])
+        method, after = "recalibration", figures(cross_validated(heard, current.ruling["parameters"]))
+        if teaching:
+            adapted = _with_new_adapter(site, current, teaching, draft.with_name("adapter"))
+            reheard = _hear(site, adapted, held_out, progress)
+            with_adapter = figures(cross_validated(reheard, current.ruling["parameters"]))
+            if with_adapter["brier"] < after["brier"]:
+                method, after, heard = "adapter", with_adapter, reheard
+                site.tunings.put_adapter(draft, "base", adapted.adapters["base"])
+        kept = after["brier"] < before["brier"] and after["accuracy"] >= before["accuracy"]
+        if kept:
+            ruling = {**current.ruling, "parameters": recalibrated(heard, current.ruling["parameters"])}
+            replace(current, ruling=ruling).save(draft)
+            site.tunings.adopt(draft)
+    return TuningReport(kept, method, len(rows), len(held_out), before, after)
+
+
+def _usable(rows: Sequence[LabelledClaim]) -> list[LabelledClaim]:
+    """Without repeats, which would be learned from and tested on at once, and in an order of their own."""
+    distinct: dict[str, LabelledClaim] = {}
+    for row in rows:
+        try:
+            key = sha256(repr((row.claim.statement(), row.claim.context, row.claim.filters())))
+        except InputError as error:
+            raise InputError(f"Claim {row.claim.id}: {error}") from error
+        if (first := distinct.setdefault(key, row)).label != row.label:
+            raise InputError(f"Claims {first.claim.id} and {row.claim.id} are the same but differ in label. Keep one.")
+    if len(distinct) < FEWEST_LABELS:
+        raise InputError(
+            f"Tuning needs {FEWEST_LABELS} different claims or more, and there are {len(distinct)}. Add some."
+        )
+    counts = Counter(row.label for row in distinct.values()).most_common()
+    if len(counts) < 2 or counts[1][1] < FEWEST_OF_A_SECOND_LABEL:
+        raise InputError(
+            f"{counts[0][1]} of the {len(distinct)} claims are labelled {counts[0][0]}, and one class teaches nothing. "
+            f"Tuning needs {FEWEST_OF_A_SECOND_LABEL} or more with a second label."
+        )
+    return [distinct[key] for key in sorted(distinct)]
+
+
+def _split(rows: Sequence[LabelledClaim]) -> tuple[list[LabelledClaim], list[LabelledClaim]]:
+    """Claims to train an adapter on, and the rest. Those that one document decides stay together."""
+    groups: dict[object, list[LabelledClaim]] = {}
+    for number, row in enumerate(rows):
+        groups.setdefault(row.evidence[0].doc_id if row.evidence else number, []).append(row)
+    teaching: list[LabelledClaim] = []
+    held_out: list[LabelledClaim] = []
+    for group in groups.values():
+        enough = len(rows) >= LABELS_FOR_AN_ADAPTER and len(held_out) >= _HELD_OUT_FROM_ADAPTER * len(rows)
+        (teaching if enough else held_out).extend(group)
+    return teaching, held_out
+
+
+def _hear(
+    site: Site, calibration: Calibration, rows: Sequence[LabelledClaim], progress: Callable[[], None]
+) -> list[Heard]:
+    batch = Batch(site, convene(site, calibration=calibration))
+    heard = []
+    for row in rows:
+        heard.append(Heard(row, batch.hear(row.claim)))
+        progress()
+    return heard
+
+
+def _with_new_adapter(site: Site, current: Calibration, rows: Sequence[LabelledClaim], out: Path) -> Calibration:
+    rng = random.Random(0)
+    examples = make_examples(rows, Batch(site, convene(site)).evidence, site.runtime(), rng)
+    rng.shuffle(examples)
+    recipe = replace(RECIPES["base"], learning_rate=_ADAPTER_PACE * RECIPES["base"].learning_rate)
+    train_adapter(recipe, examples, out, seed=0, start_from=current.adapters["base"])
+    return replace(current, adapters={**current.adapters, "base": out})
