@@ -1,0 +1,73 @@
+"""Cases for the judge. No train split has DISPUTED and only one has NOT_ENOUGH_INFO, so some are built."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from public_sets import SEED, train_fold
+
+from claimcourt.corpora.documents import Document
+from claimcourt.corpora.index import Searchable
+from claimcourt.pipeline.claims import Gold, LabelledClaim
+from claimcourt.pipeline.court.trial import Court
+from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.training.contrasts import contradicted
+from claimcourt.pipeline.training.examples import deciding_spans
+from claimcourt.pipeline.training.judge import Heard
+from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
+from claimcourt.retrievers.pool import Pool
+from claimcourt.retrievers.queries import coverage
+
+MOST_REMOVED = 60
+MOST_CONFLICTS = 25
+_SHORT_TITLE = 8
+
+
+@dataclass(frozen=True)
+class Case:
+    site: Site
+    kind: str
+    wanted: LabelledClaim
+    without: frozenset[str] = frozenset()
+    only: tuple[Document, ...] = ()
+
+    def hear(self, court: Court) -> Heard:
+        return Heard(self.wanted, court.try_claim(self.wanted.claim.statement(), self._evidence(court), {}))
+
+    def _evidence(self, court: Court) -> Searchable:
+        if self.only:
+            return Pool(self.only, court.runtime)
+        index = self.site.index()
+        return index.limited_to(lambda document: document.id not in self.without) if self.without else index
+
+
+def judge_cases(data: Path, site: Site) -> list[Case]:
+    rng = random.Random(SEED)
+    claims = train_fold(data, site.corpus_name, held_out=True)
+    decidable = [one for one in claims if one.evidence]
+    conflicts = [case for one in decidable for case in _conflict(site, one, rng)]
+    return [
+        *(Case(site, "labelled", one) for one in claims),
+        *(evidence_removed(site, one) for one in decidable[:MOST_REMOVED]),
+        *conflicts[:MOST_CONFLICTS],
+    ]
+
+
+def evidence_removed(site: Site, one: LabelledClaim) -> Case:
+    deciding = frozenset(gold.doc_id for gold in one.evidence)
+    return Case(site, "removed", LabelledClaim(one.claim, NOT_ENOUGH_INFO), without=deciding)
+
+
+def _conflict(site: Site, one: LabelledClaim, rng: random.Random) -> Iterator[Case]:
+    """The deciding document beside a second source that says the opposite of its deciding sentence."""
+    claim, source = one.claim.statement(), site.index().document(one.evidence[0].doc_id)
+    sentences = [source.text[start:end] for start, end in deciding_spans(source, one.evidence[0])]
+    if one.label != SUPPORTED or not sentences:
+        return
+    if opposite := contradicted(max(sentences, key=lambda sentence: coverage(claim, sentence)), claim, rng):
+        title = source.title if len(source.title.split()) <= _SHORT_TITLE else ""  # a long one may state the finding
+        wanted = replace(one, label=DISPUTED, evidence=(one.evidence[0], Gold("rival", REFUTED)))
+        yield Case(site, "conflict", wanted, only=(source, Document("rival", opposite, title)))
