@@ -11,7 +11,7 @@ from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import Span
 from claimcourt.retrievers.hybrid import HybridSearch, Match
 from claimcourt.retrievers.queries import Side, side_queries, uncovered_words
-from claimcourt.retrievers.sentences import Ranker, SentenceSelector, leading, reading_text
+from claimcourt.retrievers.sentences import Ranker, SentenceSelector, covering, reading_text
 from claimcourt.retrievers.vocabulary import names
 
 _OPENING_SHORTLISTS = (20, 6, 4, 3)  # sentences reranked in each of the best documents
@@ -125,7 +125,7 @@ class Inquiry:
         if not ranked:
             return None
         relevance = max(score for _, score in ranked)
-        spans = tuple(leading([span for span, _ in ranked]))
+        spans = tuple(covering(self.claim, match.document, [span for span, _ in ranked]))
         return Excerpt(match, spans, relevance, query, side, promise + _RELEVANCE_WEIGHT * relevance)
 
     def _admit(self, candidates: Sequence[Excerpt | None], limit: int) -> list[Excerpt]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import Protocol
 
 from claimcourt.corpora.documents import Document
+from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import PASSAGE_CHARS, Span, sentence_spans
 from claimcourt.retrievers.hybrid import Match
 from claimcourt.retrievers.pool import SmallBM25
@@ -57,6 +58,20 @@ def leading(ranked: Sequence[Span]) -> list[Span]:
     """The best two sentences, and a third if it is short enough."""
     chosen = list(ranked[:_MOST_SENTENCES])
     return chosen if sum(end - start for start, end in chosen) <= _THIRD_SENTENCE_CHARS else chosen[:2]
+
+
+def covering(claim: str, document: Document, ranked: Sequence[Span]) -> list[Span]:
+    """The leading sentences, then any that bring words of the claim still missing: its parts may lie far apart."""
+    words = {span: set(terms(document.text[slice(*span)])) for span in ranked}
+    chosen = leading(ranked)
+    missing = set(terms(claim)).difference(terms(document.title), *(words[span] for span in chosen))
+    while len(chosen) <= _MOST_SENTENCES:
+        best = max(ranked, key=lambda span: len(missing & words[span]))
+        if not missing & words[best]:
+            break
+        chosen.append(best)
+        missing -= words[best]
+    return chosen
 
 
 def with_neighbours(document: Document, span: Span) -> list[Span]:

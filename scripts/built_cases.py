@@ -21,8 +21,9 @@ from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED,
 from claimcourt.retrievers.pool import Pool
 from claimcourt.retrievers.queries import coverage
 
-MOST_REMOVED = 60
-MOST_CONFLICTS = 25
+MOST_LABELLED = 150
+MOST_REMOVED = 40
+MOST_CONFLICTS = 20
 _SHORT_TITLE = 8
 
 
@@ -46,7 +47,7 @@ class Case:
 
 def judge_cases(data: Path, site: Site) -> list[Case]:
     rng = random.Random(SEED)
-    claims = train_fold(data, site.corpus_name, held_out=True)
+    claims = train_fold(data, site.corpus_name, held_out=True)[:MOST_LABELLED]
     decidable = [one for one in claims if one.evidence]
     conflicts = [case for one in decidable for case in _conflict(site, one, rng)]
     return [

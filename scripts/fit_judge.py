@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from built_cases import Case, judge_cases
-from public_sets import TRAIN_SETS, arguments
+from public_sets import TRAIN_SETS, arguments, opened
 
 from claimcourt.pipeline.calibration import SHIPPED, Calibration
 from claimcourt.pipeline.court.gate import chance_of_change, gate_features
@@ -18,7 +18,6 @@ from claimcourt.pipeline.court.rules import Rules, rules_for, undebated
 from claimcourt.pipeline.court.trial import Court
 from claimcourt.pipeline.measures import Outcome, figures
 from claimcourt.pipeline.models.hub import READERS
-from claimcourt.pipeline.site import Site
 from claimcourt.pipeline.training.judge import Heard, fit_exhibit_weights, fit_premise_weights, premise_samples
 from claimcourt.pipeline.training.regression import Sample, fit
 from claimcourt.provenance.record import millionths
@@ -134,10 +133,7 @@ def starting_calibration() -> Calibration:
 
 
 def all_cases(data: Path, workspace: Path) -> list[Case]:
-    sites = [Site(workspace, name) for name in TRAIN_SETS]
-    for site in sites:
-        site.ingest([data / site.corpus_name / "corpus.jsonl"])
-    return [case for site in sites for case in judge_cases(data, site)]
+    return [case for name in TRAIN_SETS for case in judge_cases(data, opened(data, workspace, name))]
 
 
 def main() -> None:

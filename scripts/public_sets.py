@@ -10,6 +10,7 @@ from typing import Any
 
 from claimcourt.corpora.documents import sha256
 from claimcourt.pipeline.claims import Claim, Gold, LabelledClaim
+from claimcourt.pipeline.site import Site
 
 TRAIN_SETS = ("scifact", "check-covid", "fool-me-twice")
 DEV_SETS = (*TRAIN_SETS, "feverous", "climate-fever")
@@ -25,6 +26,12 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds one folder a set")
     parser.add_argument("--workspace", type=Path, default=Path(".bench"), help="keeps corpora and scores between runs")
     return parser
+
+
+def opened(data: Path, workspace: Path, name: str) -> Site:
+    site = Site(workspace, name)
+    site.ingest([data / name / "corpus.jsonl"])
+    return site
 
 
 def rows(path: Path) -> list[Row]:

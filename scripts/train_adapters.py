@@ -7,10 +7,9 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from public_sets import SEED, TRAIN_SETS, arguments, train_fold
+from public_sets import SEED, TRAIN_SETS, arguments, opened, train_fold
 
 from claimcourt.pipeline.calibration import SHIPPED
-from claimcourt.pipeline.site import Site
 from claimcourt.pipeline.training.contrasts import Target
 from claimcourt.pipeline.training.examples import make_examples
 from claimcourt.pipeline.training.lora import RECIPES, Example, train_adapter
@@ -33,8 +32,7 @@ def main() -> None:
     rng = random.Random(SEED)
     examples: list[Example] = []
     for name in TRAIN_SETS:
-        site = Site(args.workspace, name)
-        site.ingest([args.data / name / "corpus.jsonl"])
+        site = opened(args.data, args.workspace, name)
         made = make_examples(
             train_fold(args.data, name, held_out=False), lambda _, site=site: site.index(), site.runtime(), rng
         )

@@ -9,10 +9,10 @@ from typing import Any
 from claimcourt.pipeline.calibration import Calibration
 from claimcourt.pipeline.court import wording
 from claimcourt.pipeline.court.challenges import grounds
-from claimcourt.pipeline.court.gate import chance_of_change, gate_features, rounds_allowed
+from claimcourt.pipeline.court.gate import allowance, chance_of_change, gate_features
 from claimcourt.pipeline.court.hearing import Hearing, Turn
 from claimcourt.pipeline.court.rules import Rules
-from claimcourt.pipeline.court.seats import ROLES, roles_in
+from claimcourt.pipeline.court.seats import ROLES, Seat, roles_in
 from claimcourt.provenance.record import MILLION, Entry, millionths
 from claimcourt.provenance.rulings import v1
 from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, REFUTED, SIDES, SUPPORTED, stance
@@ -28,6 +28,7 @@ class _Case:
     premise: Entry
     inquiry: Inquiry
     rounds: int = 0
+    seats: tuple[Seat, ...] = ()
     verdict: str = NOT_ENOUGH_INFO
     doubts: list[str] = field(default_factory=list)
     shaken: bool = False  # this round, a fresh reading went against an exhibit
@@ -55,12 +56,15 @@ class Debate:
         exhibits = self._admit(case, case.inquiry.open("pro", self._rules.opening), turn)
         finding = self._finding(case)
         chance = chance_of_change(gate_features(finding, exhibits), self._gate)
-        case.verdict, case.rounds = finding["verdict"], rounds_allowed(chance, self._rules) if exhibits else 0
-        self._hearing.add("gate", premise=case.premise["id"], chance=millionths(chance), rounds=case.rounds)
+        case.verdict = finding["verdict"]
+        if exhibits:
+            case.rounds, case.seats = allowance(chance, self._rules)
+        granted = {"rounds": case.rounds, "seats": [seat.name for seat in case.seats]}
+        self._hearing.add("gate", premise=case.premise["id"], chance=millionths(chance), **granted)
 
     def _round(self, case: _Case, number: int) -> bool:
         """Returns whether the judge sends the premise back for another."""
-        seats = roles_in(number if self._rules.rotation else 1, self._rules.seats)
+        seats = roles_in(number if self._rules.rotation else 1, case.seats)
         claimant, respondent, judge = (Turn(number, seats[role], role) for role in ROLES)
         case.shaken = case.news = False
         if number > 1:  # the opening was the claimant's first turn

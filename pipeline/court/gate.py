@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from claimcourt.pipeline.court.rules import Rules
+from claimcourt.pipeline.court.seats import Seat
 from claimcourt.provenance.record import MILLION, Entry
 from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, REFUTED, SIDES
 
@@ -26,7 +27,8 @@ def chance_of_change(features: Mapping[str, float], weights: Mapping[str, int]) 
     return 1 / (1 + math.exp(-sum(value * weights.get(name, 0) for name, value in features.items()) / MILLION))
 
 
-def rounds_allowed(chance: float, rules: Rules) -> int:
-    if chance < rules.debate_from:
-        return 0
-    return rules.rounds if chance >= rules.full_debate_from else min(rules.rounds, 1)
+def allowance(chance: float, rules: Rules) -> tuple[int, tuple[Seat, ...]]:
+    """The most rounds, and the seats: no debate, one round with a second opinion, or the whole court."""
+    if chance < rules.debate_from or not rules.rounds:
+        return 0, rules.seats[:1]
+    return (rules.rounds, rules.seats) if chance >= rules.full_debate_from else (1, rules.seats[:2])

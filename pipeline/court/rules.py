@@ -17,7 +17,7 @@ class Rules:
     worth_contesting: float  # beyond the first, the least chance that an exhibit takes a side
     rounds: int
     debate_from: float  # the gate's chance that debate changes the verdict, from which there is one round
-    full_debate_from: float  # and from which there may be all of them
+    full_debate_from: float  # and from which every seat sits, for up to all the rounds
     settled_at: float = 0.85
     stop_when_stable: bool = True
     most_turns: int = 20
@@ -27,7 +27,7 @@ class Rules:
 
 
 _BY_EFFORT = {
-    "fast": Rules("fast", (SCOUT, SCEPTIC), 2, 1, 1.0, 1, 0.4, 1.0),
+    "fast": Rules("fast", (SCOUT, SCHOLAR), 2, 1, 1.0, 1, 0.4, 1.0),
     "standard": Rules("standard", (SCOUT, SCHOLAR, SCEPTIC), 3, 2, 0.3, 2, 0.08, 0.2),
     "thorough": Rules(
         "thorough", (SCOUT, SCHOLAR, SCEPTIC), 4, 2, 0.1, 6, 0.0, 0.0, settled_at=0.95, stop_when_stable=False

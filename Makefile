@@ -1,0 +1,26 @@
+PYTHON ?= python3.11
+BIN := .venv/bin
+
+.PHONY: demo test lint models
+
+demo: models
+	PATH="$(CURDIR)/$(BIN):$$PATH" examples/demo.sh
+
+test: models
+	$(BIN)/pytest -q
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+models: .venv/installed
+	$(BIN)/claimcourt models fetch
+
+# TORCH_INDEX names a package index with a CPU build of torch. See the README.
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -c constraints.txt $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) torch
+	$(BIN)/pip install -c constraints.txt -e '.[dev]'
+	touch $@

@@ -1,0 +1,56 @@
+"""Time the commands as a user runs them, and the plain pipeline on the same claims. Run nothing else meanwhile."""
+
+from __future__ import annotations
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean, median
+
+from public_sets import DEV_SETS, arguments, opened, rows
+
+SHORT_RUNS = 5
+
+
+def timed(*command: object) -> tuple[float, str]:
+    started = time.perf_counter()
+    output = subprocess.run([sys.executable, *map(str, command)], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return time.perf_counter() - started, output
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--set", choices=DEV_SETS, default="scifact")
+    parser.add_argument("--limit", type=int, default=60)
+    parser.add_argument("--baseline", type=Path, help="the plain pipeline's script")
+    args = parser.parse_args()
+    opened(args.data, args.workspace, args.set).close()
+    claimcourt = ("-m", "claimcourt", "--workspace", args.workspace, "--corpus", args.set)
+    with tempfile.TemporaryDirectory() as scratch:
+        claims, out, bundle, key = (Path(scratch, name) for name in ("c.jsonl", "v.jsonl", "v.json", "key.pub"))
+        claims.write_text("".join(json.dumps(r) + "\n" for r in rows(args.data / args.set / "dev.jsonl")[: args.limit]))
+        seconds, _ = timed(*claimcourt, "verify", claims, "--no-cache", "-o", out)
+        verdicts = rows(out)
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
+        print(f"verify: {seconds / len(verdicts):.2f} s a claim with start-up, peak memory {peak:.2f} GB")
+        print(f"verify: {median(v['cost']['seconds'] for v in verdicts):.2f} s median")
+        print(f"verify: {fmean(v['cost']['reads'] for v in verdicts):.1f} reads a claim", flush=True)
+
+        timed(*claimcourt, "export", max(verdicts, key=lambda v: v["cost"]["reads"])["verdict_id"], "-o", bundle)
+        key.write_text(timed(*claimcourt, "key")[1])
+        for command in (["--help"], ["audit", bundle, "--key", key]):
+            print(
+                f"{command[0]}: {median(timed(*claimcourt, *command)[0] for _ in range(SHORT_RUNS)):.2f} s", flush=True
+            )
+
+        if args.baseline:
+            rate = timed(args.baseline, args.data / args.set / "corpus.jsonl", claims, out)[1].split()[-2]
+            print(f"plain pipeline: {1 / float(rate):.2f} s a claim without start-up")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from doubles import word_models
+from hypothesis import settings
+
+from claimcourt import Document, Workspace
+from claimcourt.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("CLAIMCOURT_WORKSPACE", raising=False)
+    monkeypatch.delenv("CLAIMCOURT_SIGNING_KEY", raising=False)
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def public_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not beside the checkout")
+    return folder
+
+
+@pytest.fixture
+def models(monkeypatch):
+    doubles = word_models()
+    monkeypatch.setattr("claimcourt.pipeline.site.local_models", lambda precision: doubles)
+    return doubles
+
+
+@pytest.fixture
+def empty(models):
+    with Workspace() as workspace:
+        yield workspace
+
+
+@pytest.fixture
+def town(empty):
+    empty.ingest(
+        [
+            Document("ferry", "The ferry runs on Sundays. The ferry is not free.", "Ferry", metadata={"year": 2024}),
+            Document("tower", "The tower is granite. The tower has a lamp.", "Tower", metadata={"year": 2025}),
+            Document("council", "The beach is safe. Lifeguards watch it.", "Council"),
+            Document("survey", "The beach is not safe. Bacteria were found.", "Survey"),
+        ]
+    )
+    return empty
+
+
+@pytest.fixture(scope="session")
+def harbour(tmp_path_factory):
+    """The example corpus, on the real models."""
+    with Workspace(tmp_path_factory.mktemp("harbour") / "workspace") as workspace:
+        workspace.ingest(ROOT / "examples" / "harbour")
+        yield workspace
+
+
+@pytest.fixture
+def cli():
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def write():
+    def to(name, content):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str) else "".join(json.dumps(row) + "\n" for row in content)
+        path.write_bytes(text.encode())
+        return path
+
+    return to

@@ -1,0 +1,141 @@
+import copy
+import json
+import sqlite3
+import stat
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import claimcourt.provenance.rulings
+from claimcourt import Workspace, audit_bundle
+from claimcourt.errors import NewerFormatError
+from claimcourt.provenance.audit import audit
+from claimcourt.provenance.keys import Keyring, read_public_keys
+from claimcourt.provenance.log import Log
+from claimcourt.provenance.notes import SigningKey
+
+RULINGS = Path(claimcourt.provenance.rulings.__file__).parent
+SAMPLE = json.loads((RULINGS / "v1-sample.json").read_text("utf-8"))
+KEYS = read_public_keys(RULINGS / "v1-sample.pub")
+
+
+def paths(value, path=()):
+    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    return [found for key, child in children for found in ((*path, key), *paths(child, (*path, key)))]
+
+
+def parent_of(bundle, path):
+    for key in path[:-1]:
+        bundle = bundle[key]
+    return bundle
+
+
+def failures(result):
+    return {check.name: check.detail for check in result.checks if check.status == "failed"}
+
+
+def resealed(town, change):
+    """What the key's holder could do: alter a record, then seal and sign it properly."""
+    entries = town.audit(town.verify("The tower is granite.").verdict_id).entries
+    change({entry["id"]: entry for entry in entries})
+    with sqlite3.connect(".claimcourt/claimcourt.sqlite3") as db:
+        db.row_factory = sqlite3.Row
+        return Log(db).append(entries, Keyring(Path(".claimcourt")).signing_key())
+
+
+PATHS = paths(SAMPLE)
+ENVELOPE = [path for path in PATHS if path[0] != "entries" and path[:2] != ("seal", "leaves")]
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2),
+    max_leaves=3,
+)
+
+
+@pytest.mark.parametrize("ruling", sorted(path.stem for path in RULINGS.glob("v*.py")))
+def test_every_released_ruling_still_recomputes_its_sample(ruling):
+    result = audit_bundle(RULINGS / f"{ruling}-sample.json", key=RULINGS / f"{ruling}-sample.pub")
+    assert {check.status for check in result.checks} == {"passed"}
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(PATHS) | st.sampled_from(ENVELOPE), VALUES)
+def test_any_single_value_replaced_fails(path, value):
+    bundle = copy.deepcopy(SAMPLE)
+    parent = parent_of(bundle, path)
+    same = type(parent[path[-1]]) in (type(value), int) and not isinstance(value, bool) and parent[path[-1]] == value
+    parent[path[-1]] = value
+    # Leaving the sources out is allowed, and the audit says so.
+    if not same and (path, value) != (("sources",), {}) and bundle != SAMPLE:
+        assert not audit(bundle, KEYS).intact
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(PATHS) | st.sampled_from(ENVELOPE), st.integers(0, 10_000))
+def test_any_single_value_nudged_fails(path, place):
+    bundle = copy.deepcopy(SAMPLE)
+    parent = parent_of(bundle, path)
+    old = parent[path[-1]]
+    if isinstance(old, str) and old:
+        at = place % len(old)
+        parent[path[-1]] = (
+            old[:at] + (old[at].swapcase() if old[at].isascii() and old[at].isalpha() else "x") + old[at + 1 :]
+        )
+    else:
+        parent[path[-1]] = old + 1 if isinstance(old, int) else [old]
+    assert not audit(bundle, KEYS).intact
+
+
+def test_reindented_and_reordered_passes(write):
+    write("bundle.json", json.dumps(SAMPLE, indent=7, sort_keys=True))
+    assert audit_bundle("bundle.json", key=RULINGS / "v1-sample.pub").passed
+
+
+def test_a_failure_names_the_entry_at_fault():
+    bundle = copy.deepcopy(SAMPLE)
+    next(entry for entry in bundle["entries"] if entry["id"] == "R1")["scores"]["REFUTED"] += 1
+    assert "reading R1" in failures(audit(bundle, KEYS))["leaves"]
+
+
+def test_the_key_inside_a_bundle_earns_no_trust():
+    result = audit(SAMPLE, [SigningKey.generate().public])
+    assert (result.intact, result.passed) == (True, False)
+
+
+def test_a_signed_ruling_that_does_not_follow_fails(town):
+    name = resealed(town, lambda entries: entries["ruling"].update(verdict="REFUTED"))
+    assert list(failures(town.audit(name))) == ["ruling"]
+
+
+def test_a_signed_misquotation_fails(town):
+    name = resealed(town, lambda entries: entries["E1"]["quotes"][0].update(text="The tower is gold."))
+    assert "exhibit E1" in failures(town.audit(name))["quotations"]
+
+
+def test_an_unknown_ruling_version_is_not_tampering(town):
+    name = resealed(town, lambda entries: entries["header"]["ruling"].update(version=99))
+    with pytest.raises(NewerFormatError, match="needs a newer claimcourt"):
+        town.audit(name)
+
+
+def test_a_stored_source_that_was_edited_fails(town):
+    verdict = town.verify("The tower is granite.")
+    with sqlite3.connect(".claimcourt/claimcourt.sqlite3") as db:
+        db.execute("UPDATE texts SET text = replace(text, 'granite', 'plastic')")
+    assert "(tower)" in failures(town.audit(verdict.verdict_id))["quotations"]
+
+
+def test_every_verdict_stays_in_the_growing_log(town):
+    names = [town.verify(f"The tower has {n} lamps.").verdict_id for n in range(7)]
+    assert all(town.audit(name).passed for name in names)
+
+
+def test_the_signing_key_is_private_and_can_come_from_the_environment(town, monkeypatch):
+    town.public_key()
+    assert stat.S_IMODE(Path(".claimcourt/keys/signing.key").stat().st_mode) == 0o600
+    key = SigningKey.generate()
+    monkeypatch.setenv("CLAIMCOURT_SIGNING_KEY", key.reveal())
+    assert Workspace("other").public_key() == str(key.public)
+    assert not Path("other/keys/signing.key").exists()
