@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from public_sets import SEED, train_fold
+from public_sets import train_fold
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.index import Searchable
 from claimcourt.pipeline.claims import Gold, LabelledClaim
 from claimcourt.pipeline.court.trial import Court
 from claimcourt.pipeline.site import Site
-from claimcourt.pipeline.training.contrasts import contradicted
-from claimcourt.pipeline.training.examples import deciding_spans
 from claimcourt.pipeline.training.judge import Heard
 from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 from claimcourt.retrievers.pool import Pool
-from claimcourt.retrievers.queries import coverage
+from claimcourt.retrievers.vocabulary import with_negation_toggled
 
 MOST_LABELLED = 150
 MOST_REMOVED = 40
 MOST_CONFLICTS = 20
-_SHORT_TITLE = 8
 
 
 @dataclass(frozen=True)
@@ -46,10 +42,9 @@ class Case:
 
 
 def judge_cases(data: Path, site: Site) -> list[Case]:
-    rng = random.Random(SEED)
     claims = train_fold(data, site.corpus_name, held_out=True)[:MOST_LABELLED]
     decidable = [one for one in claims if one.evidence]
-    conflicts = [case for one in decidable for case in _conflict(site, one, rng)]
+    conflicts = [case for one in decidable for case in _conflict(site, one)]
     return [
         *(Case(site, "labelled", one) for one in claims),
         *(evidence_removed(site, one) for one in decidable[:MOST_REMOVED]),
@@ -62,13 +57,16 @@ def evidence_removed(site: Site, one: LabelledClaim) -> Case:
     return Case(site, "removed", LabelledClaim(one.claim, NOT_ENOUGH_INFO), without=deciding)
 
 
-def _conflict(site: Site, one: LabelledClaim, rng: random.Random) -> Iterator[Case]:
-    """The deciding document beside a second source that says the opposite of its deciding sentence."""
-    claim, source = one.claim.statement(), site.index().document(one.evidence[0].doc_id)
-    sentences = [source.text[start:end] for start, end in deciding_spans(source, one.evidence[0])]
-    if one.label != SUPPORTED or not sentences:
-        return
-    if opposite := contradicted(max(sentences, key=lambda sentence: coverage(claim, sentence)), claim, rng):
-        title = source.title if len(source.title.split()) <= _SHORT_TITLE else ""  # a long one may state the finding
-        wanted = replace(one, label=DISPUTED, evidence=(one.evidence[0], Gold("rival", REFUTED)))
-        yield Case(site, "conflict", wanted, only=(source, Document("rival", opposite, title)))
+def _conflict(site: Site, one: LabelledClaim) -> Iterator[Case]:
+    """The deciding document beside a second source that takes the other side.
+
+    The rival is made from the claim: an edit to the document's own sentence usually changes some other detail.
+    """
+    claim, gold = one.claim.statement(), one.evidence[0]
+    if one.label == REFUTED:
+        text, side = claim, SUPPORTED
+    else:
+        text, side = with_negation_toggled(claim) or "", REFUTED
+    if text:
+        wanted = replace(one, label=DISPUTED, evidence=(gold, Gold("rival", side)))
+        yield Case(site, "conflict", wanted, only=(site.index().document(gold.doc_id), Document("rival", text)))

@@ -26,7 +26,6 @@ from claimcourt.provenance.rulings.v1 import DISPUTED, SIDES, Parameters
 
 log = logging.getLogger("claimcourt.fit")
 
-PASSES = 2  # what a debate reads depends on the judge, so the second pass hears the cases under the first one's fit
 CASE_WEIGHTS = {"labelled": 1.0, "removed": 0.4, "conflict": 0.5}
 EXHIBIT_STIFFNESS = 4.0
 PREMISE_STIFFNESS = 2.0
@@ -138,12 +137,12 @@ def all_cases(data: Path, workspace: Path) -> list[Case]:
 
 def main() -> None:
     args = arguments(__doc__).parse_args()
-    cases, calibration = all_cases(args.data, args.workspace), starting_calibration()
-    for _ in range(PASSES):
-        tried = try_both_ways(cases, calibration)
-        parameters = fit_parameters(tried)
-        calibration = replace(calibration, ruling={"version": 1, "parameters": parameters})
-    replace(calibration, gate=fit_gate(tried, parameters)).save(SHIPPED)
+    calibration = starting_calibration()
+    tried = try_both_ways(all_cases(args.data, args.workspace), calibration)
+    parameters = fit_parameters(tried)
+    replace(calibration, ruling={"version": 1, "parameters": parameters}, gate=fit_gate(tried, parameters)).save(
+        SHIPPED
+    )
     leave_each_domain_out(tried)
 
 

@@ -44,6 +44,8 @@ class NliModel:
         # The word table is a third of the weights and is only looked up, so it stays in float16.
         for part in (model.deberta.embeddings.LayerNorm, model.deberta.encoder, model.pooler, model.classifier):
             part.to(getattr(torch, self._precision))
+        for weight in model.parameters():
+            weight.data = weight.data.clone()  # one view of the mapped file would keep all of it in memory
         return model.requires_grad_(False).eval()
 
     @cached_property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -28,6 +29,9 @@ class Models:
 @lru_cache(maxsize=1)
 def local_models(precision: str) -> Models:
     """One copy of the weights a process, however many workspaces are open."""
+    # In bfloat16, torch keeps a compiled kernel for each input length that it meets: over a gigabyte by default.
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "128")
     readers = {name: NliModel(checkpoint, precision) for name, checkpoint in READERS.items()}
     return Models(precision, LocalEmbedder(precision), LocalRanker(precision), readers)
 

@@ -12,7 +12,6 @@ from claimcourt.retrievers.vocabulary import (
     figures,
     names,
     with_direction_reversed,
-    with_negation_toggled,
 )
 
 Target = tuple[float, float, float]  # supports, refutes, neither
@@ -42,15 +41,6 @@ def near_misses(
         absent = [other for other in _POPULATIONS if other not in passage and other != group[0]]
         if absent:
             yield claim[: group.start()] + rng.choice(absent) + claim[group.end() :], _OTHER_POPULATION
-
-
-def contradicted(sentence: str, claim: str, rng: random.Random) -> str | None:
-    """A sentence that bears on `claim`, rewritten to say the opposite."""
-    return (
-        with_figure_changed(sentence, figures(claim), rng)
-        or with_direction_reversed(sentence)
-        or with_negation_toggled(sentence)
-    )
 
 
 def with_figure_changed(text: str, among: set[str], rng: random.Random) -> str | None:
