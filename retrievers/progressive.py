@@ -23,6 +23,7 @@ _MOST_HOPS = 5
 _RELEVANCE_WEIGHT = 0.06
 _LINK_BONUS = 0.5
 _MARGIN = 0.55
+_RELEVANT_ALONE = -1.0  # however far behind: a source that repeats the claim must not hide one that denies it
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Excerpt:
     query: str
     side: Side
     priority: float
-    lead: float = 0.0  # its priority less that of the first excerpt admitted
+    lead: float = 0.0  # its priority less that of the first excerpt admitted, down to the margin
 
     @property
     def document(self) -> Document:
@@ -49,6 +50,14 @@ class Excerpt:
     @property
     def text(self) -> str:
         return reading_text(self.document, self.spans)
+
+    def reprints(self, original: Document) -> bool:
+        """Whether another document of the same title has every one of these sentences."""
+        return (
+            original.id != self.document.id
+            and original.title.casefold() == self.document.title.casefold()
+            and all(self.document.text[start:end] in original.text for start, end in self.spans)
+        )
 
 
 class Inquiry:
@@ -64,6 +73,7 @@ class Inquiry:
         self._search = search
         self._selector = SentenceSelector(claim, ranker)
         self._asked: dict[str, list[Match]] = {}
+        self._reprints: set[str] = set()
 
     @property
     def documents(self) -> set[str]:
@@ -92,12 +102,12 @@ class Inquiry:
 
     def _ask(self, query: str) -> list[Match]:
         if query not in self._asked:
-            self._asked[query] = self._search.search(query, _DEPTH + len(self.admitted))
+            self._asked[query] = self._search.search(query, _DEPTH + len(self.admitted) + len(self._reprints))
         return self._asked[query]
 
     def _unseen(self, queries: Sequence[str], limit: int) -> list[tuple[Match, str, float]]:
         """Documents not yet admitted, each with the query that found it and its promise, best first."""
-        seen = self.documents
+        seen = self.documents | self._reprints
         for_claim = {match.document.id: match.score for match in self._ask(self.claim)}
         found: dict[str, tuple[Match, str, float]] = {}
         for query in queries:
@@ -130,7 +140,12 @@ class Inquiry:
 
     def _admit(self, candidates: Sequence[Excerpt | None], limit: int) -> list[Excerpt]:
         ranked = sorted(filter(None, candidates), key=lambda excerpt: -excerpt.priority)
-        ranked = [replace(one, lead=one.priority - (self.admitted or ranked)[0].priority) for one in ranked]
-        new = [excerpt for excerpt in ranked if excerpt.lead >= -_MARGIN][:limit]
-        self.admitted += new
-        return new
+        before = len(self.admitted)
+        for excerpt in ranked:
+            lead = excerpt.priority - (self.admitted or ranked)[0].priority
+            promising = lead >= -_MARGIN or excerpt.relevance >= _RELEVANT_ALONE
+            if any(excerpt.reprints(old.document) for old in self.admitted):
+                self._reprints.add(excerpt.document.id)
+            elif promising and len(self.admitted) < before + limit:
+                self.admitted.append(replace(excerpt, lead=max(lead, -_MARGIN)))
+        return self.admitted[before:]

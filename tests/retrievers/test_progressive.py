@@ -40,3 +40,20 @@ def test_an_excerpt_reaches_for_the_part_of_a_claim_that_its_best_sentences_miss
     )
     [excerpt] = inquiry("The old stone tower houses bats.", Document("a", text)).open("pro", 1)
     assert "Bats nest." in excerpt.text
+
+
+def test_a_source_that_repeats_the_claim_does_not_hide_a_wordier_one_that_denies_it():
+    denial = "Samples taken by the county laboratory show that swimming at the beach is not safe this year."
+    filler = "Parking is free. The kiosk sells ice cream. Dogs must be kept on a lead. Buses stop nearby. "
+    search = inquiry(
+        "The north beach is safe for swimming.",
+        Document("echo", "The north beach is safe for swimming."),
+        Document("denial", filler + denial),
+    )
+    assert [excerpt.document.id for excerpt in search.open("pro", 3)] == ["echo", "denial"]
+
+
+def test_a_reprint_leaves_its_place_to_another_source():
+    reprints = [Document(f"copy{n}", "The beach is safe.", "Beach") for n in range(3)]
+    search = inquiry("The beach is safe.", *reprints, Document("other", "The beach is safe in June.", "Beach"))
+    assert [excerpt.document.id[:4] for excerpt in search.open("pro", 2)] == ["copy", "othe"]
