@@ -51,14 +51,6 @@ class Excerpt:
     def text(self) -> str:
         return reading_text(self.document, self.spans)
 
-    def reprints(self, original: Document) -> bool:
-        """Whether another document of the same title has every one of these sentences."""
-        return (
-            original.id != self.document.id
-            and original.title.casefold() == self.document.title.casefold()
-            and all(self.document.text[start:end] in original.text for start, end in self.spans)
-        )
-
 
 class Inquiry:
     """The search for evidence on one claim.
@@ -113,10 +105,21 @@ class Inquiry:
         for query in queries:
             for match in self._ask(query):
                 name = match.document.id
+                if self._is_reprint(match.document, [(one.start, one.end) for one in match.passages]):
+                    continue
                 promise = (match.score + for_claim.get(name, 0.0)) / 2 + _LINK_BONUS * self._linked(match.document)
                 if name not in seen and (name not in found or promise > found[name][2]):
                     found[name] = match, query, promise
         return sorted(found.values(), key=lambda one: -one[2])[:limit]
+
+    def _is_reprint(self, document: Document, spans: Sequence[Span]) -> bool:
+        """Whether another document of the same title, already admitted, has all of this text."""
+        return any(
+            old.document.id != document.id
+            and old.document.title.casefold() == document.title.casefold()
+            and all(document.text[start:end] in old.document.text for start, end in spans)
+            for old in self.admitted
+        )
 
     def _linked(self, document: Document) -> bool:
         """Whether the claim or an exhibit mentions the document by its title."""
@@ -144,7 +147,7 @@ class Inquiry:
         for excerpt in ranked:
             lead = excerpt.priority - (self.admitted or ranked)[0].priority
             promising = lead >= -_MARGIN or excerpt.relevance >= _RELEVANT_ALONE
-            if any(excerpt.reprints(old.document) for old in self.admitted):
+            if self._is_reprint(excerpt.document, excerpt.spans):
                 self._reprints.add(excerpt.document.id)
             elif promising and len(self.admitted) < before + limit:
                 self.admitted.append(replace(excerpt, lead=max(lead, -_MARGIN)))

@@ -32,6 +32,7 @@ def local_models(precision: str) -> Models:
     # In bfloat16, torch keeps a compiled kernel for each input length that it meets: over a gigabyte by default.
     for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(variable, "128")
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages: a read streams through all of the weights
     readers = {name: NliModel(checkpoint, precision) for name, checkpoint in READERS.items()}
     return Models(precision, LocalEmbedder(precision), LocalRanker(precision), readers)
 

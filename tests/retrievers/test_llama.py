@@ -24,7 +24,7 @@ def test_loading_the_same_files_again_adds_nothing(empty, write):
 def test_each_retriever_drives_a_query_engine(harbour, kind):
     retriever = harbour.retriever(kind, k=2)
     assert isinstance(retriever, BaseRetriever)
-    engine = RetrieverQueryEngine.from_args(retriever, llm=MockLLM(), response_mode="no_text")
+    engine = RetrieverQueryEngine.from_args(retriever, llm=MockLLM())
     node = engine.query("The boat is driven by electricity.").source_nodes[0].node
     assert node.ref_doc_id.endswith("ferry.md")
     assert harbour.document(node.ref_doc_id).text[node.start_char_idx : node.end_char_idx] == node.text
