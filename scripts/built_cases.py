@@ -20,6 +20,7 @@ from claimcourt.retrievers.vocabulary import with_negation_toggled
 
 MOST_LABELLED = 150
 MOST_REMOVED = 40
+MOST_SILENCED = 40
 MOST_CONFLICTS = 20
 
 
@@ -48,6 +49,7 @@ def judge_cases(data: Path, site: Site) -> list[Case]:
     return [
         *(Case(site, "labelled", one) for one in claims),
         *(evidence_removed(site, one) for one in decidable[:MOST_REMOVED]),
+        *(case for one in decidable[-MOST_SILENCED:] for case in _silenced(site, one)),
         *conflicts[:MOST_CONFLICTS],
     ]
 
@@ -55,6 +57,17 @@ def judge_cases(data: Path, site: Site) -> list[Case]:
 def evidence_removed(site: Site, one: LabelledClaim) -> Case:
     deciding = frozenset(gold.doc_id for gold in one.evidence)
     return Case(site, "removed", LabelledClaim(one.claim, NOT_ENOUGH_INFO), without=deciding)
+
+
+def _silenced(site: Site, one: LabelledClaim) -> Iterator[Case]:
+    """The deciding document without its deciding sentences: on the subject, but silent on the point."""
+    gold = one.evidence[0]
+    document = site.index().document(gold.doc_id)
+    text = document.text
+    for quote in gold.quotes:
+        text = text.replace(quote.strip(), "")
+    if text.strip():
+        yield Case(site, "silenced", LabelledClaim(one.claim, NOT_ENOUGH_INFO), only=(replace(document, text=text),))
 
 
 def _conflict(site: Site, one: LabelledClaim) -> Iterator[Case]:

@@ -26,9 +26,10 @@ from claimcourt.provenance.rulings.v1 import DISPUTED, SIDES, Parameters
 
 log = logging.getLogger("claimcourt.fit")
 
-CASE_WEIGHTS = {"labelled": 1.0, "removed": 0.4, "conflict": 0.5}
-EXHIBIT_STIFFNESS = 4.0
-PREMISE_STIFFNESS = 2.0
+# Built cases count for less: what is left after a removal often still decides the claim.
+CASE_WEIGHTS = {"labelled": 1.0, "removed": 0.4, "silenced": 0.4, "conflict": 0.75}
+EXHIBIT_STIFFNESS = 15.0
+PREMISE_STIFFNESS = 8.0
 STANDARD = rules_for("standard")
 UNGATED = replace(STANDARD, debate_from=0.0, full_debate_from=0.0)
 
@@ -49,7 +50,7 @@ def starting_table() -> dict[str, Any]:
         "exhibit": stored(exhibit),
         "premise": stored(premise),
         "cite": millionths(0.6),
-        "credible": millionths(0.4),
+        "credible": millionths(0.3),
     }
 
 
