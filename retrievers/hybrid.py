@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from claimcourt.corpora.documents import Document, Passage
 from claimcourt.corpora.embedding import Embedder
 from claimcourt.corpora.index import Searchable
+from claimcourt.retrievers.vocabulary import NEGATION
 
 _DEPTH = 100
 _LEXICAL_SHARE = 0.5
@@ -32,7 +33,7 @@ class HybridSearch:
         vector = self._embedder.embed([query])[0]
         depth = max(_DEPTH, limit)
         while True:
-            words, meaning = self._index.by_words(query, depth), self._index.by_meaning(vector, depth)
+            words, meaning = self._by_words(query, depth), self._index.by_meaning(vector, depth)
             passages = {number: self._index.passage(number) for number in words.keys() | meaning.keys()}
             # One long document can fill the list alone, so look further until there are enough others.
             if len(meaning) < depth or len({passage.document.id for passage in passages.values()}) >= limit:
@@ -49,6 +50,12 @@ class HybridSearch:
             Match(passages[best].document, tuple(passages[n] for n in (best, *rest)), fused[best], cosines[best])
             for best, *rest in list(by_document.values())[:limit]
         ]
+
+    def _by_words(self, query: str, depth: int) -> dict[int, float]:
+        """A shared "not" sharpens a match but doesn't make one: alone, it would be rescaled to the best score."""
+        if NEGATION.search(query) and not self._index.by_words(NEGATION.sub(" ", query), 1):
+            return {}
+        return self._index.by_words(query, depth)
 
 
 def _rescaled(scores: dict[int, float], top: dict[int, float], depth: int) -> dict[int, float]:
