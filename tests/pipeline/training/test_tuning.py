@@ -66,15 +66,15 @@ def test_labels_that_cannot_teach_are_refused(empty, write, rows, cause):
 
 @pytest.mark.models
 def test_an_adapter_learns_a_house_term(write, monkeypatch):
-    """The shipped readers can't know that in this office a green file is an approved one."""
-    monkeypatch.setattr(tuning, "LABELS_FOR_AN_ADAPTER", 60)
-    monkeypatch.setattr(tuning, "_ADAPTER_PACE", 6)
+    """The shipped readers can't know that in this office green and red files are the approved ones."""
+    monkeypatch.setattr(tuning, "_ADAPTER_PACE", 1.5)
     monkeypatch.setattr(tuning, "_HELD_OUT_FROM_ADAPTER", 0.1)
     write(".claimcourt/config.toml", 'effort = "fast"')
-    colours = {"green": "SUPPORTED", "blue": "REFUTED"}
+    # Several to a label, so that no recalibration of the old readings can tell them apart.
+    colours = {"green": "SUPPORTED", "blue": "REFUTED", "red": "SUPPORTED", "white": "REFUTED"}
     rows = [
         {"claim": f"File {n} is approved.", "context": f"File {n} is {colour}.", "label": label}
-        for n, (colour, label) in enumerate([*colours.items()] * 70)
+        for n, (colour, label) in enumerate([*colours.items()] * 60)
     ]
     with Workspace() as workspace:
         report = workspace.tune(write("l.jsonl", rows))
