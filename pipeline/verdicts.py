@@ -97,6 +97,14 @@ def from_record(row_id: str, claim: str, verdict_id: str | None, entries: Sequen
     )
 
 
+def quotations(citation: Entry, graph: EvidenceGraph) -> list[Entry]:
+    """The exhibit's own, unless only a reading of more of the source took the cited side: then what that one read."""
+    exhibit = graph[citation["exhibit"]]
+    agreeing = [one["quotes"] for one in graph.readings(exhibit) if stance(one["scores"]) == citation["stance"]]
+    added = [[quote for quote in quotes if quote not in exhibit["quotes"]] for quotes in agreeing]
+    return [*exhibit["quotes"], *min(added, key=len, default=[])]
+
+
 def _evidence(cited: Sequence[Entry], graph: EvidenceGraph) -> list[Evidence]:
     """One item for each source and stance, with its quotations in the order written."""
     grouped: dict[tuple[str, str], list[Entry]] = {}
@@ -105,7 +113,7 @@ def _evidence(cited: Sequence[Entry], graph: EvidenceGraph) -> list[Evidence]:
     evidence = []
     for (name, side), citations in grouped.items():
         source = graph[name]
-        quotes = {Quote(q["text"], q["start"], q["end"]) for one in citations for q in graph[one["exhibit"]]["quotes"]}
+        quotes = {Quote(q["text"], q["start"], q["end"]) for one in citations for q in quotations(one, graph)}
         score, in_order = citations[0]["score"] / MILLION, sorted(quotes, key=lambda quote: quote.start)
         evidence.append(Evidence(source["doc_id"], source["title"], source["source"], None, side, score, in_order))
     return evidence

@@ -6,6 +6,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from claimcourt.cli.display import label, plain, show, table
+from claimcourt.pipeline.verdicts import quotations
 from claimcourt.provenance.audit import Audit
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION, Entry
@@ -32,24 +33,24 @@ def _chain(verdict_id: str, graph: EvidenceGraph) -> Tree:
         branch = root.add(
             Text.assemble(plain(f"Premise {premise['id']}:"), " ", _finding(finding), " ", plain(premise["text"]))
         )
-        cited = {citation["exhibit"] for citation in finding["evidence"]}
+        cited = {citation["exhibit"]: citation for citation in finding["evidence"]}
         for exhibit in sorted(graph.exhibits(premise), key=lambda one: one["id"] not in cited):
-            _add_exhibit(branch, exhibit, exhibit["id"] in cited, graph)
+            _add_exhibit(branch, exhibit, cited.get(exhibit["id"]), graph)
         for move in graph.all("move"):
             if move["move"] == "rule" and move["premise"] == premise["id"]:
                 branch.add(_argument(move))
     return root
 
 
-def _add_exhibit(branch: Tree, exhibit: Entry, cited: bool, graph: EvidenceGraph) -> None:
+def _add_exhibit(branch: Tree, exhibit: Entry, citation: Entry | None, graph: EvidenceGraph) -> None:
     source = graph[exhibit["source"]]
-    if not cited:
+    if not citation:
         branch.add(plain(f"Exhibit {exhibit['id']}, read but not relied on: {source['doc_id']}", "dim"))
         return
     node = branch.add(plain(f"Exhibit {exhibit['id']}, found by the {exhibit['retriever']} retriever", "bold"))
     for move in graph.moves(exhibit):
         node.add(_argument(move))
-    for quote in exhibit["quotes"]:
+    for quote in quotations(citation, graph):
         node.add(plain(f"Quotation {quote['start']}-{quote['end']}: “{quote['text']}”"))
     node.add(plain(f"Source {source['doc_id']}: {source['title']} (sha256 {source['sha256'][:12]})"))
 

@@ -68,13 +68,12 @@ def reason(ruling: Entry, graph: EvidenceGraph) -> str:
 
 
 def _agreement(finding: Entry, graph: EvidenceGraph) -> str:
-    votes: dict[str, str] = {}
-    for reading in graph.readings(graph[finding["evidence"][0]["exhibit"]]):
-        votes.setdefault(reading["seat"], stance(reading["scores"]))
-    agreeing = sum(vote == finding["verdict"] for vote in votes.values())
-    if len(votes) == 1:
+    readings = graph.readings(graph[finding["evidence"][0]["exhibit"]])
+    seats = len({reading["seat"] for reading in readings})
+    agreeing = len({reading["seat"] for reading in readings if stance(reading["scores"]) == finding["verdict"]})
+    if seats == 1:
         return ""
-    return f" {'Both' if agreeing == len(votes) == 2 else f'{agreeing} of the {len(votes)}'} readers read it that way."
+    return f" {'Both' if agreeing == seats == 2 else f'{agreeing} of the {seats}'} readers read it that way."
 
 
 def _nearest(premise: Entry, graph: EvidenceGraph) -> str:

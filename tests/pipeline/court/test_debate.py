@@ -4,6 +4,9 @@ from claimcourt import Claim, Document
 from claimcourt.pipeline.court.gate import allowance
 from claimcourt.pipeline.court.rules import rules_for
 from claimcourt.pipeline.court.seats import ROLES, roles_in
+from claimcourt.pipeline.verdicts import quotations
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.rulings.v1 import STANCES
 
 
 def record(workspace, claim, **settings):
@@ -45,6 +48,26 @@ def test_every_move_rests_on_a_reading_or_rules_and_the_last_says_why_it_stops(t
     assert all(move["move"] == "rule" or move["reading"] in {r["id"] for r in entries("reading")} for move in moves)
     assert moves[-1]["stop"] in ("confident", "stable", "nothing_new", "limit")
     assert len({(move["round"], move["role"]) for move in moves}) <= 20
+
+
+@pytest.mark.parametrize(("first_says", "shown"), [("SUPPORTED", ["quoted"]), ("NOT_ENOUGH_INFO", ["quoted", "more"])])
+def test_a_citation_shows_the_words_that_were_read_its_way(first_says, shown):
+    quoted, more = {"text": "quoted", "start": 0, "end": 6}, {"text": "more", "start": 7, "end": 11}
+
+    def reading(name, says, *quotes):
+        scores = dict.fromkeys(STANCES, 0) | {says: 1}
+        return {"kind": "reading", "id": name, "exhibit": "E1", "quotes": list(quotes), "scores": scores}
+
+    graph = EvidenceGraph(
+        [
+            {"kind": "premise", "id": "P1"},
+            {"kind": "source", "id": "S1"},
+            {"kind": "exhibit", "id": "E1", "premise": "P1", "source": "S1", "quotes": [quoted]},
+            reading("R1", first_says, quoted),
+            reading("R2", "SUPPORTED", quoted, more),
+        ]
+    )
+    assert [quote["text"] for quote in quotations({"exhibit": "E1", "stance": "SUPPORTED"}, graph)] == shown
 
 
 def test_the_respondent_fetches_what_the_opening_missed(empty):
