@@ -13,6 +13,8 @@ from statistics import fmean, median
 
 from public_sets import DEV_SETS, arguments, opened, rows
 
+from claimcourt.pipeline.models.precision import best_precision
+
 SHORT_RUNS = 5
 
 
@@ -48,7 +50,8 @@ def main() -> None:
             )
 
         if args.baseline:
-            rate = timed(args.baseline, args.data / args.set / "corpus.jsonl", claims, out)[1].split()[-2]
+            corpus = args.data / args.set / "corpus.jsonl"
+            rate = timed(args.baseline, corpus, claims, out, "--dtype", best_precision())[1].split()[-2]
             print(f"plain pipeline: {1 / float(rate):.2f} s a claim without start-up")
 
 
