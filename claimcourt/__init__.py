@@ -10,16 +10,32 @@ if TYPE_CHECKING:
     from claimcourt.corpora.documents import Document
     from claimcourt.errors import ClaimcourtError
     from claimcourt.pipeline.claims import Claim
+    from claimcourt.pipeline.court.seats import Seat
+    from claimcourt.pipeline.decisions import Decision
+    from claimcourt.pipeline.questions import Question
     from claimcourt.pipeline.verdicts import Verdict
     from claimcourt.workspace import Workspace
 
-__all__ = ["Claim", "ClaimcourtError", "Document", "Verdict", "Workspace", "audit_bundle"]
+__all__ = [
+    "Claim",
+    "ClaimcourtError",
+    "Decision",
+    "Document",
+    "Question",
+    "Seat",
+    "Verdict",
+    "Workspace",
+    "audit_bundle",
+]
 
 # Imported on first use, so that `--help` and `audit` start at once.
 _HOMES = {
     "Claim": "pipeline.claims",
     "ClaimcourtError": "errors",
+    "Decision": "pipeline.decisions",
     "Document": "corpora.documents",
+    "Question": "pipeline.questions",
+    "Seat": "pipeline.court.seats",
     "Verdict": "pipeline.verdicts",
     "Workspace": "workspace",
     "audit_bundle": "auditing",

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from claimcourt.auditing import trusted_keys
 from claimcourt.corpora.documents import Document
@@ -13,10 +14,14 @@ from claimcourt.corpora.ingest import IngestReport
 from claimcourt.corpora.store import Corpus, CorpusInfo, corpus_names
 from claimcourt.locations import PathLike, replacing, workspace_folder
 from claimcourt.pipeline import searching
-from claimcourt.pipeline.batch import Batch, convene
+from claimcourt.pipeline.batch import Batch
 from claimcourt.pipeline.claimfiles import read_claims, read_labelled
 from claimcourt.pipeline.claims import Claim, Unreadable
+from claimcourt.pipeline.convening import convene
+from claimcourt.pipeline.court.options import CourtOptions
+from claimcourt.pipeline.decisions import Deciding, Decision
 from claimcourt.pipeline.evaluation import Evaluation, evaluate
+from claimcourt.pipeline.questions import Question, read_questions
 from claimcourt.pipeline.records import bundle_of
 from claimcourt.pipeline.searching import Hit
 from claimcourt.pipeline.site import Site
@@ -82,12 +87,19 @@ class Workspace:
         return CorpusRetriever(searching.strategy(self._site, kind, k))
 
     def verify(
-        self, claim: str | Claim, *, effort: str | None = None, debate: bool = True, cache: bool = True
+        self,
+        claim: str | Claim,
+        *,
+        effort: str | None = None,
+        debate: bool = True,
+        cache: bool = True,
+        **court: Unpack[CourtOptions],
     ) -> Verdict:
         """Verify and seal one claim. Raises `ClaimcourtError` if it can't be checked."""
         claim = Claim(claim) if isinstance(claim, str) else claim
         claim.statement()  # an empty claim is the first thing to complain of
-        return self._batch([claim], effort, debate, cache).verify(claim, str(1 if claim.id is None else claim.id))
+        batch = self._batch([claim], effort, debate, cache, court)
+        return batch.verify(claim, str(1 if claim.id is None else claim.id))
 
     def verify_many(
         self,
@@ -96,12 +108,48 @@ class Workspace:
         effort: str | None = None,
         debate: bool = True,
         cache: bool = True,
+        **court: Unpack[CourtOptions],
     ) -> Iterator[Verdict]:
         """Verify a file of claims, or any iterable of them, as you iterate. A claim that fails is an ERROR verdict."""
         if isinstance(claims, str | os.PathLike):
-            return self._batch(read_claims(Path(claims)), effort, debate, cache).run(read_claims(Path(claims)))
+            return self._batch(read_claims(Path(claims)), effort, debate, cache, court).run(read_claims(Path(claims)))
         given = (Claim(claim) if isinstance(claim, str) else claim for claim in claims)
-        return self._batch([], effort, debate, cache).run(given)
+        return self._batch([], effort, debate, cache, court).run(given)
+
+    def decide(
+        self,
+        question: str | Question,
+        options: Sequence[str] = (),
+        *,
+        effort: str | None = None,
+        debate: bool = True,
+        cache: bool = True,
+        use_corpus: bool = True,
+        **court: Unpack[CourtOptions],
+    ) -> Decision:
+        """Choose among the options, or decline, and seal the decision. With no corpus it takes a language model."""
+        question = Question(question) if isinstance(question, str) else question
+        question = replace(question, options=options or question.options)
+        question.statement(), question.choices()
+        deciding = Deciding(self._batch([], effort, debate, cache, court), use_corpus)
+        return deciding.decide(question, str(1 if question.id is None else question.id))
+
+    def decide_many(
+        self,
+        questions: PathLike | Iterable[Question],
+        *,
+        effort: str | None = None,
+        debate: bool = True,
+        cache: bool = True,
+        use_corpus: bool = True,
+        **court: Unpack[CourtOptions],
+    ) -> Iterator[Decision]:
+        """Decide a file of questions, or any iterable of them, as you iterate. One that fails has an `error`."""
+        deciding = Deciding(self._batch([], effort, debate, cache, court), use_corpus)
+        if not isinstance(questions, str | os.PathLike):
+            return deciding.run(questions)
+        deciding.require_means_for(read_questions(Path(questions)))
+        return deciding.run(read_questions(Path(questions)))
 
     def evaluate(
         self,
@@ -110,10 +158,11 @@ class Workspace:
         effort: str | None = None,
         debate: bool = True,
         progress: Callable[[], None] = _quiet,
+        **court: Unpack[CourtOptions],
     ) -> Evaluation:
         """Verify a file of labelled claims, and measure the verdicts against the labels."""
         rows = read_labelled(Path(labelled))
-        return evaluate(self._batch([row.claim for row in rows], effort, debate, cache=True), rows, progress)
+        return evaluate(self._batch([row.claim for row in rows], effort, debate, True, court), rows, progress)
 
     def tune(self, labelled: PathLike, *, progress: Callable[[], None] = _quiet) -> TuningReport:
         """Fit this workspace to a file of labelled claims. The result is kept only if held-out claims improve."""
@@ -134,6 +183,9 @@ class Workspace:
     def public_key(self) -> str:
         return str(self._site.keyring.signing_key().public)
 
-    def _batch(self, claims: Iterable[Claim | Unreadable], effort: str | None, debate: bool, cache: bool) -> Batch:
-        self._site.require_evidence_for(claims)
-        return Batch(self._site, convene(self._site, effort, debate, cache), cache)
+    def _batch(
+        self, claims: Iterable[Claim | Unreadable], effort: str | None, debate: bool, cache: bool, court: CourtOptions
+    ) -> Batch:
+        batch = Batch(self._site, convene(self._site, effort, debate, cache, court), cache)
+        batch.require_evidence_for(claims)
+        return batch

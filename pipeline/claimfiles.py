@@ -26,13 +26,13 @@ _LABELS = {spelling: label for label, spellings in _LABEL_SPELLINGS.items() for 
 
 def read_claims(path: Path, columns: Sequence[str] = ("claim",)) -> Iterator[Claim | Unreadable]:
     """A row without an `id` gets its place among the rows, counted from 1."""
-    return (claim for claim, _, _ in _rows(path, columns))
+    return (claim for claim, _, _ in claim_rows(path, columns))
 
 
 def read_labelled(path: Path) -> list[LabelledClaim]:
     """Refuses the file for one bad row, because figures over some of the rows would mislead."""
     labelled = []
-    for claim, row, where in _rows(path, ("claim",)):
+    for claim, row, where in claim_rows(path, ("claim",)):
         if isinstance(claim, Unreadable):
             raise InputError(claim.problem)
         try:
@@ -48,7 +48,8 @@ def read_labelled(path: Path) -> list[LabelledClaim]:
     return labelled
 
 
-def _rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[Claim | Unreadable, Row, str]]:
+def claim_rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[Claim | Unreadable, Row, str]]:
+    """Each with all of its fields, and its place for a message."""
     place = 0
     for place, (line, row) in enumerate(table_rows(path, columns), 1):
         where = f"{path.name} line {line}"

@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from claimcourt.corpora.textfiles import lines
 from claimcourt.errors import InputError
+from claimcourt.pipeline.court.options import CourtOptions, checked
+from claimcourt.pipeline.court.seats import MOST_SEATS, Seat
+from claimcourt.pipeline.llm.settings import require_number
 
 EFFORTS = ("fast", "standard", "thorough")
 _CHOICES = {"effort": EFFORTS, "precision": ("auto", "float32", "bfloat16"), "readers": ("adapted", "published")}
+_COURT_SETTINGS = tuple(CourtOptions.__annotations__)
+_SEAT_SETTINGS = ("count", *(one.name for one in fields(Seat) if one.name not in ("name", "llm")))
 
 
 @dataclass(frozen=True)
@@ -18,18 +25,54 @@ class Config:
     effort: str = "standard"
     precision: str = "auto"
     readers: str = "adapted"
+    court: Mapping[str, Any] = field(default_factory=dict)
+    seats: Mapping[str, tuple[Seat, ...]] = field(default_factory=dict)  # by the name of their table
 
     @classmethod
     def load(cls, workspace: Path) -> Config:
         path = workspace / "config.toml"
         try:
             stored = tomllib.loads("".join(lines(path))) if path.exists() else {}
-        except tomllib.TOMLDecodeError as error:
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}.") from error
-        settings = {name.lower(): str(value).lower() for name, value in stored.items()}
-        for name, value in settings.items():
-            if name not in _CHOICES:
-                raise InputError(f"{path} has an unknown setting {name!r}. The settings are: {', '.join(_CHOICES)}.")
+        try:
+            return cls._of(_with_plain_names(stored, (*_CHOICES, *_COURT_SETTINGS, "seat")))
+        except InputError as error:
+            raise InputError(f"In {path}: {error}") from None
+
+    @classmethod
+    def _of(cls, stored: dict[str, Any]) -> Config:
+        chosen = {name: str(value).lower() for name, value in stored.items() if name in _CHOICES}
+        for name, value in chosen.items():
             if value not in _CHOICES[name]:
-                raise InputError(f"In {path}, {name} is {value!r}. Set it to one of: {', '.join(_CHOICES[name])}.")
-        return cls(**settings)
+                raise InputError(f"{name} is {value!r}. Set it to one of: {', '.join(_CHOICES[name])}.")
+        tables, listed = stored.get("seat", {}), stored.get("seats", [])
+        if (
+            not isinstance(tables, dict)
+            or not all(isinstance(table, dict) for table in tables.values())
+            or not all(isinstance(item, str | int) for item in (listed if isinstance(listed, list) else [listed]))
+        ):
+            raise InputError('define each seat in a table, [seat.NAME], and list those that sit as seats = ["NAME"].')
+        court = checked({name: value for name, value in stored.items() if name in _COURT_SETTINGS})
+        return cls(**chosen, court=court, seats={name.casefold(): _seats(name, one) for name, one in tables.items()})
+
+
+def _seats(name: str, table: Mapping[str, Any]) -> tuple[Seat, ...]:
+    if any("key" in setting.lower() and "env" not in setting.lower() for setting in table):
+        raise InputError(f"seat {name!r} holds a key. Put it in an environment variable, and name that in api_key_env.")
+    if misplaced := [setting for setting in table if _plain(setting) in (*_CHOICES, *_COURT_SETTINGS)]:
+        raise InputError(f"{misplaced[0]!r} is the whole court's setting. Move it above the first [seat.NAME] line.")
+    settings = _with_plain_names(table, _SEAT_SETTINGS)
+    count = settings.pop("count", 1)
+    require_number("count", count, int, 1, MOST_SEATS)
+    return tuple(Seat(f"{name}-{number}" if count > 1 else name, **settings) for number in range(1, count + 1))
+
+
+def _with_plain_names(table: Mapping[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
+    if unknown := [name for name in table if _plain(name) not in known]:
+        raise InputError(f"there is an unknown setting {unknown[0]!r}. The settings are: {', '.join(known)}.")
+    return {_plain(name): value for name, value in table.items()}
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "_")

@@ -13,7 +13,6 @@ from claimcourt.corpora.index import CorpusIndex, open_index
 from claimcourt.corpora.store import Corpus, Snapshot, no_corpus
 from claimcourt.errors import WorkspaceError
 from claimcourt.pipeline.calibration import SHIPPED, Calibration
-from claimcourt.pipeline.claims import Claim, Unreadable
 from claimcourt.pipeline.config import Config
 from claimcourt.pipeline.database import open_database
 from claimcourt.pipeline.models.cache import ScoreCache
@@ -33,7 +32,7 @@ class Site:
         self.keyring = Keyring(self.folder)
         self.tunings = Tunings(self.folder / "tunings")
         self._database = self.folder / "claimcourt.sqlite3"
-        self._index: CorpusIndex | None = None
+        self._indexes: dict[str, CorpusIndex] = {}
 
     @property
     def exists(self) -> bool:
@@ -49,6 +48,10 @@ class Site:
             ) from error
         return open_database(self._database)
 
+    def connect(self) -> sqlite3.Connection:
+        """Another connection, for another thread."""
+        return open_database(self._database)
+
     @cached_property
     def config(self) -> Config:
         return Config.load(self.folder)
@@ -60,17 +63,12 @@ class Site:
     def close(self) -> None:
         if db := self.__dict__.pop("db", None):
             db.close()
-        self._index = None
+        self._indexes = {}
 
-    def corpus(self) -> Corpus:
+    def corpus(self, name: str | None = None) -> Corpus:
         if not self.exists:
-            raise no_corpus(self.corpus_name, [])
-        return Corpus(self.db, self.corpus_name)
-
-    def require_evidence_for(self, claims: Iterable[Claim | Unreadable]) -> None:
-        """Fail at once, and not row by row, when every claim needs a corpus and there is none."""
-        if {claim.context is None for claim in claims if isinstance(claim, Claim)} == {True}:
-            self.corpus().snapshot().require_documents()
+            raise no_corpus(name or self.corpus_name, [])
+        return Corpus(self.db, name or self.corpus_name)
 
     def ingest(self, items: Iterable[Any], progress: Callable[[], None] = lambda: None) -> ingest.IngestReport:
         corpus = Corpus.create(self.db, self.corpus_name, str(EMBEDDER))
@@ -82,9 +80,10 @@ class Site:
     def index(self, snapshot: Snapshot | None = None) -> CorpusIndex:
         """The index of a pinned snapshot, or of the corpus as it is now."""
         snapshot = snapshot or self.corpus().snapshot()
-        if self._index is None or self._index.snapshot.generation != snapshot.generation:
-            self._index = open_index(snapshot, self.folder / "indexes")
-        return self._index
+        index = self._indexes.get(snapshot.name)
+        if index is None or index.snapshot.generation != snapshot.generation:
+            index = self._indexes[snapshot.name] = open_index(snapshot, self.folder / "indexes")
+        return index
 
     def calibration(self) -> Calibration:
         if self.config.readers == "published":
@@ -93,4 +92,4 @@ class Site:
 
     def runtime(self, calibration: Calibration | None = None, reuse: bool = True) -> Runtime:
         """Without a calibration, the readers have no adapters."""
-        return Runtime(self.models, ScoreCache(self.db, reuse), calibration.adapters if calibration else {})
+        return Runtime(self.models, ScoreCache(lambda: self.db, reuse), calibration.adapters if calibration else {})

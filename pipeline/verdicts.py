@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from claimcourt.pipeline.court.matters import stance
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION, Entry
-from claimcourt.provenance.rulings.v1 import VERDICTS, stance
+from claimcourt.provenance.rulings.v1 import VERDICTS
 
 ERROR = "ERROR"
+_BAD_CITATIONS = ("no_such_exhibit", "not_in_source", "uncited")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Evidence:
     stance: str
     score: float
     quotes: list[Quote]
+    corpus: str | None = None  # a seat's own, if it is from there
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,24 @@ class Cost:
     seconds: float = 0.0
     reads: int = 0
     tokens: int = 0
+
+    @classmethod
+    def of(cls, recorded: Entry) -> Cost:
+        return cls(recorded["milliseconds"] / 1000, recorded["reads"], recorded["tokens"])
+
+
+@dataclass(frozen=True)
+class Position:
+    """What a seat held in one round. `cites` has document ids."""
+
+    premise: str
+    round: int
+    seat: str
+    role: str
+    answer: str
+    confidence: float
+    text: str
+    cites: list[str]
 
 
 @dataclass(frozen=True)
@@ -63,14 +84,21 @@ class Verdict:
     flags: list[str] = field(default_factory=list)
     cost: Cost = Cost()
     error: str | None = None
+    trace: list[Position] = field(default_factory=list)
+    dissent: list[Position] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `verify -o OUT.jsonl` writes."""
-        return {name: value for name, value in asdict(self).items() if name != "error" or value}
+        return {name: value for name, value in as_row(self).items() if self.trace or name not in ("trace", "dissent")}
 
 
-def failed(row_id: str, claim: str, error: str) -> Verdict:
-    return Verdict(row_id, claim, ERROR, 0.0, dict.fromkeys(VERDICTS, 0.0), error, error=error)
+def as_row(result: Any) -> dict[str, Any]:
+    """A verdict's or a decision's fields, without an `error` or a seat's own `corpus` where there is none."""
+    return asdict(result, dict_factory=lambda pairs: {k: v for k, v in pairs if v or k not in ("error", "corpus")})
+
+
+def failed(row_id: str, claim: str, error: str, cost: Cost) -> Verdict:
+    return Verdict(row_id, claim, ERROR, 0.0, dict.fromkeys(VERDICTS, 0.0), error, cost=cost, error=error)
 
 
 def from_record(row_id: str, claim: str, verdict_id: str | None, entries: Sequence[Entry]) -> Verdict:
@@ -79,8 +107,6 @@ def from_record(row_id: str, claim: str, verdict_id: str | None, entries: Sequen
     # A refuted claim rests on its refuted parts alone; any other verdict also shows the parts that did hold.
     relied_on = [one for one in ruling["premises"] if ruling["verdict"] != "REFUTED" or one["verdict"] == "REFUTED"]
     cited = [citation for finding in relied_on for citation in finding["evidence"]]
-    disagreed = any(len({stance(r["scores"]) for r in graph.readings(graph[one["exhibit"]])}) > 1 for one in cited)
-    cost = ruling["cost"]
     return Verdict(
         id=row_id,
         claim=claim,
@@ -89,12 +115,41 @@ def from_record(row_id: str, claim: str, verdict_id: str | None, entries: Sequen
         probabilities={verdict: ruling["probabilities"][verdict] / MILLION for verdict in VERDICTS},
         reason=ruling["reason"],
         verdict_id=verdict_id,
-        evidence=_evidence(cited, graph),
         premises=[Premise(graph[one["premise"]]["text"], one["verdict"]) for one in ruling["premises"]],
-        rounds=max((move["round"] for move in graph.all("move") if move["move"] == "rule"), default=0),
-        flags=["readers_disagree"] if disagreed else [],
-        cost=Cost(cost["milliseconds"] / 1000, cost["reads"], cost["tokens"]),
+        **proceedings(graph, cited),
     )
+
+
+def proceedings(graph: EvidenceGraph, cited: Sequence[Entry]) -> dict[str, Any]:
+    """The fields that a verdict and a decision share."""
+    moves, readings, ruling = graph.all("move"), graph.standing("reading"), graph["ruling"]
+    last_round = max((move["round"] for move in moves if move["move"] == "rule"), default=None)
+    stated = [move for move in graph.standing("move") if move["move"] == "argue"]
+    found = {finding["premise"]: finding["verdict"] for finding in ruling["premises"]}
+    final = {(move["premise"], move["seat"]): move for move in stated}.values()
+    stances = ({stance(r["scores"]) for r in readings if r["exhibit"] == one["exhibit"]} for one in cited)
+    flags = {
+        "readers_disagree": any(len(taken) > 1 for taken in stances),
+        "seat_failed": graph.all("failure"),
+        "citation_struck": any(strike["ground"] in _BAD_CITATIONS for strike in graph.all("strike")),
+        "tokens_estimated": any(call["tokens"]["estimated"] for call in graph.all("call")),
+    }
+    return {
+        "evidence": _evidence(cited, graph),
+        # The rotating protocol counts its rounds from 1, and the others from 0.
+        "rounds": 0 if last_round is None else last_round + (graph["header"]["protocol"] != "rotating"),
+        "flags": [name for name, raised in flags.items() if raised],
+        "cost": Cost.of(ruling["cost"]),
+        "trace": [_position(move, graph) for move in stated],
+        "dissent": [_position(move, graph) for move in final if move["verdict"] != found[move["premise"]]],
+    }
+
+
+def _position(move: Entry, graph: EvidenceGraph) -> Position:
+    cites = dict.fromkeys(graph[graph[one["exhibit"]]["source"]]["doc_id"] for one in move["cites"])
+    who = move["round"], move["seat"], move["role"]
+    said = move["verdict"], move["confidence"] / MILLION, move["text"]
+    return Position(graph[move["premise"]]["text"], *who, *said, list(cites))
 
 
 def quotations(citation: Entry, graph: EvidenceGraph) -> list[Entry]:
@@ -115,5 +170,6 @@ def _evidence(cited: Sequence[Entry], graph: EvidenceGraph) -> list[Evidence]:
         source = graph[name]
         quotes = {Quote(q["text"], q["start"], q["end"]) for one in citations for q in quotations(one, graph)}
         score, in_order = citations[0]["score"] / MILLION, sorted(quotes, key=lambda quote: quote.start)
-        evidence.append(Evidence(source["doc_id"], source["title"], source["source"], None, side, score, in_order))
+        named = source["doc_id"], source["title"], source["source"]
+        evidence.append(Evidence(*named, None, side, score, in_order, source.get("corpus")))
     return evidence

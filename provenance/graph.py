@@ -38,6 +38,12 @@ class EvidenceGraph:
                 )
                 if "exhibit" in entry:
                     self._link(entry["exhibit"], name)
+                for citation in entry.get("cites", ()):
+                    self._link(citation["exhibit"], name)
+                for heard in entry.get("heard", ()):
+                    self._link(heard, name)
+            case "strike":
+                self._link(entry["call"], name)
             case "gate":
                 self._link(name, entry["premise"])
             case "ruling":
@@ -50,6 +56,11 @@ class EvidenceGraph:
 
     def all(self, kind: str) -> list[Entry]:
         return self._in_order(self.network, kind)
+
+    def standing(self, kind: str) -> list[Entry]:
+        """Those that no failed seat made."""
+        failed = {failure["seat"] for failure in self.all("failure")}
+        return [entry for entry in self.all(kind) if entry["seat"] not in failed]
 
     def exhibits(self, premise: Entry) -> list[Entry]:
         return self._in_order(self.network.predecessors(premise["id"]), "exhibit")

@@ -16,6 +16,7 @@ RECORD_FORMAT = 1
 MILLION = 1_000_000
 _ID_DIGITS = 12
 _ID_PREFIXES = {"premise": "P", "source": "S", "exhibit": "E", "reading": "R", "gate": "G", "move": "M"}
+_ID_PREFIXES |= {"call": "C", "strike": "X", "failure": "F"}
 
 
 def millionths(value: float) -> int:

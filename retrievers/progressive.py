@@ -85,6 +85,10 @@ class Inquiry:
         queries = [*side_queries(self.claim, side), *(f"{doubt} {self.claim}" for doubt in doubts)]
         if side == "pro" and missing:
             queries += [missing, *(f"{name} {missing}" for name in self._new_names())]
+        return self.ask(queries, side, limit)
+
+    def ask(self, queries: Sequence[str], side: Side, limit: int) -> list[Excerpt]:
+        """A later round with the asker's own queries."""
         found = self._unseen(queries, max(limit, _LATER_CANDIDATES))
         excerpts = [self._excerpt(*one, side, _LATER_SHORTLIST) for one in found]
         if self.admitted:  # the rest of the best document

@@ -13,8 +13,8 @@ from public_sets import DEV_SETS, SEED, arguments, labelled, opened, rows
 
 from claimcourt.outputs import json_line
 from claimcourt.pipeline.calibration import Calibration
+from claimcourt.pipeline.convening import court_of
 from claimcourt.pipeline.court.rules import rules_for, undebated
-from claimcourt.pipeline.court.trial import Court
 from claimcourt.pipeline.measures import Outcome, calibration_error, figures, judged_for_calibration
 from claimcourt.pipeline.site import Site
 from claimcourt.provenance.rulings.v1 import SIDES
@@ -37,7 +37,7 @@ RESAMPLES = 2000
 
 def run(site: Site, cases: Sequence[Case], variant: str) -> list[Outcome]:
     calibration = Calibration.published() if variant == "no-adapters" else Calibration.load()
-    court = Court(site.runtime(calibration), VARIANTS[variant], calibration)
+    court = court_of(site, VARIANTS[variant], calibration)
     return [case.hear(court).outcome(calibration.ruling["parameters"]) for case in cases]
 
 

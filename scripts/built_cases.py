@@ -11,6 +11,7 @@ from public_sets import train_fold
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.index import Searchable
 from claimcourt.pipeline.claims import Gold, LabelledClaim
+from claimcourt.pipeline.court.library import Library
 from claimcourt.pipeline.court.trial import Court
 from claimcourt.pipeline.site import Site
 from claimcourt.pipeline.training.judge import Heard
@@ -33,7 +34,7 @@ class Case:
     only: tuple[Document, ...] = ()
 
     def hear(self, court: Court) -> Heard:
-        return Heard(self.wanted, court.try_claim(self.wanted.claim.statement(), self._evidence(court), {}))
+        return Heard(self.wanted, court.try_claim(self.wanted.claim.statement(), Library(self._evidence(court)), {}))
 
     def _evidence(self, court: Court) -> Searchable:
         if self.only:

@@ -13,9 +13,9 @@ from built_cases import Case, judge_cases
 from public_sets import TRAIN_SETS, arguments, opened
 
 from claimcourt.pipeline.calibration import SHIPPED, Calibration
+from claimcourt.pipeline.convening import court_of
 from claimcourt.pipeline.court.gate import chance_of_change, gate_features
 from claimcourt.pipeline.court.rules import Rules, rules_for, undebated
-from claimcourt.pipeline.court.trial import Court
 from claimcourt.pipeline.measures import Outcome, figures
 from claimcourt.pipeline.models.hub import READERS
 from claimcourt.pipeline.training.judge import Heard, fit_exhibit_weights, fit_premise_weights, premise_samples
@@ -64,7 +64,7 @@ class Tried:
 
 
 def hear(cases: Sequence[Case], calibration: Calibration, rules: Rules) -> list[Heard]:
-    courts = {site: Court(site.runtime(calibration), rules, calibration) for site in {case.site for case in cases}}
+    courts = {site: court_of(site, rules, calibration) for site in {case.site for case in cases}}
     heard = []
     for case in cases:
         heard.append(replace(case.hear(courts[case.site]), weight=CASE_WEIGHTS[case.kind]))

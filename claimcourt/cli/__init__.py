@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from claimcourt.cli import audit, corpus, evaluate, export, ingest, key, models, search, tune, verify
+from claimcourt.cli import audit, corpus, decide, evaluate, export, ingest, key, models, search, tune, verify
 from claimcourt.cli.options import BAD_INPUT, INTERRUPTED, Place, place_options, printable
 from claimcourt.errors import ClaimcourtError
 
@@ -44,5 +44,5 @@ def main() -> None:
     """
 
 
-for _module in (ingest, corpus, search, verify, audit, export, key, evaluate, tune, models):
+for _module in (ingest, corpus, search, verify, decide, audit, export, key, evaluate, tune, models):
     main.add_command(_module.command)

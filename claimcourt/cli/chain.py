@@ -12,6 +12,13 @@ from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION, Entry
 
 _STATUS_COLOURS = {"passed": "green", "failed": "bold red", "untrusted": "bold yellow", "skipped": "yellow"}
+_STRIKES = {
+    "no_such_exhibit": "it was shown no exhibit {}",
+    "not_in_source": "“{}” is not in the source",
+    "uncited": "no citation backs its answer {}",
+    "no_new_evidence": "it changed to {} on no new evidence",
+    "changes_the_claim": "its premises change the claim: “{}”",
+}
 
 
 def show_audit(audit: Audit) -> None:
@@ -33,12 +40,19 @@ def _chain(verdict_id: str, graph: EvidenceGraph) -> Tree:
         branch = root.add(
             Text.assemble(plain(f"Premise {premise['id']}:"), " ", _finding(finding), " ", plain(premise["text"]))
         )
+        for letter, option in sorted(premise.get("options", {}).items()):
+            branch.add(plain(f"Option {letter}: {option}"))
         cited = {citation["exhibit"]: citation for citation in finding["evidence"]}
         for exhibit in sorted(graph.exhibits(premise), key=lambda one: one["id"] not in cited):
             _add_exhibit(branch, exhibit, cited.get(exhibit["id"]), graph)
         for move in graph.all("move"):
-            if move["move"] == "rule" and move["premise"] == premise["id"]:
+            if "exhibit" not in move and move["premise"] == premise["id"]:
                 branch.add(_argument(move))
+    for strike in graph.all("strike"):
+        what = _STRIKES.get(strike["ground"], "{}").format(strike["detail"])
+        root.add(plain(f"Struck in round {strike['round']}, from {strike['seat']}: {what}", "yellow"))
+    for failure in graph.all("failure"):
+        root.add(plain(f"Seat {failure['seat']} failed in round {failure['round']}: {failure['cause']}.", "red"))
     return root
 
 
@@ -56,7 +70,8 @@ def _add_exhibit(branch: Tree, exhibit: Entry, citation: Entry | None, graph: Ev
 
 
 def _argument(move: Entry) -> Text:
-    return plain(f"Round {move['round']}, {move['seat']} as {move['role']}: {move['text']}")
+    answer = f" ({move['verdict']})" if "call" in move else ""  # a language model's own words may not say
+    return plain(f"Round {move['round']}, {move['seat']} as {move['role']}{answer}: {move['text']}")
 
 
 def _finding(finding: Entry) -> Text:

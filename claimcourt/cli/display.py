@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Sequence
+from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -15,10 +16,12 @@ from rich.text import Text
 from claimcourt.cli.options import printable
 
 if TYPE_CHECKING:
+    from claimcourt.pipeline.decisions import Decision
     from claimcourt.pipeline.verdicts import Verdict
 
 _COLOURS = {"SUPPORTED": "green", "REFUTED": "red", "NOT_ENOUGH_INFO": "yellow", "DISPUTED": "magenta", "ERROR": "red"}
 _PIPE_WIDTH = 120
+_WARNINGS = {"seat_failed": "A seat failed, and had no vote.", "citation_struck": "A seat's citation was struck."}
 MEANINGS = {
     "accuracy": "Verdicts that equal the label",
     "macro_f1": "F1, averaged over the labels used",
@@ -76,9 +79,38 @@ def show_answer(verdict: Verdict) -> None:
     show(Text.assemble(label(verdict.verdict), f" ({verdict.confidence:.0%} confident)"), plain(verdict.reason))
     if len(verdict.premises) > 1:
         show("", *(indented(Text.assemble(label(p.verdict), "  ", plain(p.text)), 2) for p in verdict.premises))
-    for item in verdict.evidence:
+    _show_grounds(verdict)
+
+
+def show_decisions(decisions: Sequence[Decision]) -> None:
+    rows = (
+        (d.id, d.question, _choice(d), "" if d.error else f"{d.confidence:.0%}", d.verdict_id or "") for d in decisions
+    )
+    show(table(("Id", "Question", "Choice", "Sure", "Verdict id"), rows, wrap=("Id", "Question", "Choice")))
+
+
+def show_decision(decision: Decision) -> None:
+    show(Text.assemble(_choice(decision), f" ({decision.confidence:.0%} confident)"), plain(decision.reasoning))
+    _show_grounds(decision)
+
+
+def _choice(decision: Decision) -> Text:
+    if decision.error:
+        return Text.assemble(label("ERROR"), " ", plain(decision.error))
+    if decision.final_choice_index is None:
+        return plain("No choice", "bold yellow")
+    chosen = plain(f"{ascii_uppercase[decision.final_choice_index]}: {decision.final_choice_text}", "bold green")
+    return Text.assemble(chosen, " [on no evidence]" if "no_evidence" in decision.flags else "")
+
+
+def _show_grounds(result: Verdict | Decision) -> None:
+    for item in result.evidence:
         where = item.doc_id if item.source in ("", item.doc_id) else f"{item.source}, {item.doc_id}"
-        side = "For" if item.stance == "SUPPORTED" else "Against"
+        side = "Against" if item.stance == "REFUTED" else "For"
         show("", Text.assemble(f"{side}: ", plain(item.title or item.doc_id, "bold"), " ", plain(f"({where})", "dim")))
         show(*(indented(plain(f"“{quote.text}”"), 2) for quote in item.quotes))
-    show("", plain(f"Check it with: claimcourt audit {verdict.verdict_id}", "dim"))
+    if result.dissent:
+        show("", "Dissent:", *(indented(plain(f"{one.seat} ({one.answer}): {one.text}"), 2) for one in result.dissent))
+    if warnings := [_WARNINGS[flag] for flag in result.flags if flag in _WARNINGS]:
+        show("", plain(" ".join(warnings), "yellow"))
+    show("", plain(f"Check it with: claimcourt audit {result.verdict_id}", "dim"))

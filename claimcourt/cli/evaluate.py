@@ -3,10 +3,11 @@ from __future__ import annotations
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from claimcourt.cli.court import court_options
 from claimcourt.cli.options import (
     FILE,
     SOME_FAILED,
@@ -33,9 +34,10 @@ if TYPE_CHECKING:
 )
 @effort_option
 @debate_option
+@court_options
 @json_option
 @place_options
-def command(labelled: Path, plots: Path | None, effort: str | None, no_debate: bool, as_json: bool) -> None:
+def command(labelled: Path, plots: Path | None, no_debate: bool, as_json: bool, **court: Any) -> None:
     """Verify claims whose answers you know, and report how the verdicts compare.
 
     LABELLED is JSONL or CSV with `claim` and `label`: SUPPORTED, REFUTED, NOT_ENOUGH_INFO or DISPUTED.
@@ -47,7 +49,7 @@ def command(labelled: Path, plots: Path | None, effort: str | None, no_debate: b
     from claimcourt.pipeline.claimfiles import read_labelled
 
     with progress("claims", len(read_labelled(labelled))) as advance:
-        evaluation = open_workspace().evaluate(labelled, effort=effort, debate=not no_debate, progress=advance)
+        evaluation = open_workspace().evaluate(labelled, debate=not no_debate, progress=advance, **court)
     if as_json:
         click.echo(json.dumps(evaluation.to_dict()))
     else:

@@ -9,10 +9,11 @@ from typing import Any, Protocol
 from claimcourt.corpora.documents import Document, sha256
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import Span
+from claimcourt.pipeline.court.matters import scored
 from claimcourt.pipeline.court.seats import VIEWS, Seat
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry, Record, millionths
-from claimcourt.provenance.rulings.v1 import STANCES
+from claimcourt.provenance.rulings.v1 import Scores
 from claimcourt.retrievers.progressive import Excerpt
 from claimcourt.retrievers.queries import coverage
 from claimcourt.retrievers.sentences import reading_text
@@ -39,8 +40,10 @@ class Hearing:
         self.record = record
         self.graph = EvidenceGraph(record.entries)
         self.excerpts: dict[str, Excerpt] = {}
+        self.failures: dict[str, str] = {}  # by seat
+        self.reads = 0
         self._reader = reader
-        self._sources: dict[str, Entry] = {}
+        self._sources: dict[tuple[str | None, str], Entry] = {}
         self._origins: dict[tuple[str, ...], str] = {}
 
     def add(self, kind: str, **fields: Any) -> Entry:
@@ -48,7 +51,17 @@ class Hearing:
         self.graph.add(entry)
         return entry
 
-    def admit(self, premise: Entry, excerpt: Excerpt, turn: Turn) -> Entry:
+    def fail(self, turn: Turn, cause: str) -> None:
+        """The seat takes no further part, and nothing that it has read counts."""
+        self.failures[turn.seat.name] = cause
+        self.add("failure", cause=cause, **turn.fields())
+
+    def admit(self, premise: Entry, excerpt: Excerpt, turn: Turn, corpus: str | None = None) -> Entry:
+        """`corpus` is the seat's own, if the excerpt is from there. The same words make one exhibit."""
+        source, quotes = self._source(excerpt, corpus)["id"], _quotes(excerpt.document, excerpt.spans)
+        for exhibit in self.graph.exhibits(premise):
+            if (exhibit["source"], exhibit["quotes"]) == (source, quotes):
+                return exhibit
         signals = {
             "relevance": excerpt.relevance / _RELEVANCE_RANGE,
             "similarity": excerpt.match.cosine,
@@ -58,8 +71,8 @@ class Hearing:
         exhibit = self.add(
             "exhibit",
             premise=premise["id"],
-            source=self._source(excerpt)["id"],
-            quotes=_quotes(excerpt.document, excerpt.spans),
+            source=source,
+            quotes=quotes,
             query=excerpt.query,
             retriever=excerpt.side,
             signals={name: millionths(value) for name, value in signals.items()},
@@ -72,37 +85,43 @@ class Hearing:
         """The seat's next view that shows it words it has not read in this exhibit, if it has one."""
         excerpt = self.excerpts[exhibit["id"]]
         seen = {reading["text"] for reading in self.graph.readings(exhibit) if reading["seat"] == seat.name}
-        return next((v for v in seat.views if reading_text(excerpt.document, VIEWS[v](excerpt)) not in seen), None)
+        views = seat.local.views
+        return next((view for view in views if reading_text(excerpt.document, VIEWS[view](excerpt)) not in seen), None)
 
-    def read(self, exhibit: Entry, turn: Turn, view: str) -> Entry:
-        """Each exhibit is read alone, so that one passage can't steer the reading of another."""
+    def read(self, exhibit: Entry, turn: Turn, view: str | None = None) -> Entry:
+        """A local seat reads each exhibit alone, so that one passage can't steer the reading of another."""
+        excerpt, reader = self.excerpts[exhibit["id"]], turn.seat.local
+        view = view or reader.views[0]
+        text = reading_text(excerpt.document, VIEWS[view](excerpt))
+
+        def chances(statement: str) -> list[float]:
+            return self._reader.read(reader.model, reader.adapted, statement, [text])[0]
+
+        premise = self.graph[exhibit["premise"]]
+        return self.note_reading(exhibit, turn, scored(premise, chances), view, len(premise.get("options", ())) or 1)
+
+    def note_reading(self, exhibit: Entry, turn: Turn, scores: Scores, view: str = "excerpt", reads: int = 1) -> Entry:
         excerpt = self.excerpts[exhibit["id"]]
         spans = VIEWS[view](excerpt)
-        text = reading_text(excerpt.document, spans)
-        [chances] = self._reader.read(
-            turn.seat.reader, turn.seat.adapted, self.graph[exhibit["premise"]]["text"], [text]
-        )
-        scores = dict(zip(STANCES, map(millionths, chances), strict=True))
-        quotes = _quotes(excerpt.document, spans)
-        return self.add(
-            "reading", exhibit=exhibit["id"], view=view, quotes=quotes, text=text, scores=scores, **turn.fields()
-        )
+        seen = {"quotes": _quotes(excerpt.document, spans), "text": reading_text(excerpt.document, spans)}
+        self.reads += reads
+        return self.add("reading", exhibit=exhibit["id"], view=view, **seen, scores=scores, **turn.fields())
 
-    def _source(self, excerpt: Excerpt) -> Entry:
+    def _source(self, excerpt: Excerpt, corpus: str | None) -> Entry:
         document = excerpt.document
-        if document.id not in self._sources:
+        if (corpus, document.id) not in self._sources:
             # A source whose best sentence repeats an earlier source's is a copy of it, not a second witness.
-            words = tuple(terms(excerpt.passage.text))
-            origin = self._origins.setdefault(words, str(document.metadata.get("origin") or document.id))
-            self._sources[document.id] = self.add(
+            words, name = tuple(terms(excerpt.passage.text)), f"{corpus}/{document.id}" if corpus else document.id
+            self._sources[corpus, document.id] = self.add(
                 "source",
                 doc_id=document.id,
                 title=document.title,
                 source=document.source,
                 sha256=sha256(document.text),
-                origin=origin,
+                origin=self._origins.setdefault(words, str(document.metadata.get("origin") or name)),
+                **({"corpus": corpus} if corpus else {}),
             )
-        return self._sources[document.id]
+        return self._sources[corpus, document.id]
 
 
 def _quotes(document: Document, spans: Sequence[Span]) -> list[dict[str, Any]]:

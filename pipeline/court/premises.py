@@ -7,8 +7,11 @@ So only plain joints are cut: between sentences, and where a new clause or a sec
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
+from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import sentence_spans
+from claimcourt.retrievers.vocabulary import NEGATION
 
 _FINITE = (
     "is|are|was|were|has|have|had|does|did|can|cannot|will|won|lost|became|began|wrote|made|took|sold|built|"
@@ -27,6 +30,8 @@ _NOT_A_SUBJECT = re.compile(r"(?:in|on|at|after|before|during|since|by|as|with|f
 _TRAILING_ADVERB = re.compile(r"\s+(?:also|later|first|then|now|\w+ly)$")
 _LONGEST_SUBJECT = 8
 _SHORTEST_CLAUSE = 3
+_MOST_PREMISES = 6
+_JOINING_WORDS = "and but while whereas however also which who whose he she it they his her its their is are was were"
 
 
 def split_premises(claim: str) -> list[str]:
@@ -40,6 +45,22 @@ def split_premises(claim: str) -> list[str]:
     if len(premises) < 2:
         return [claim]
     return [premise if premise[-1] in ".!?\"'" else f"{premise}." for premise in dict.fromkeys(premises)]
+
+
+def may_be_compound(claim: str) -> bool:
+    return bool(re.search(r"[,;:.]\s|\s(?:and|but|while|which|who)\s", claim))
+
+
+def is_faithful(premises: Sequence[str], claim: str) -> bool:
+    """Whether a language model's parts use all of the claim's words and no others. Its word is not taken for it."""
+
+    def words(text: str) -> set[str]:
+        return set(terms(text)).difference(terms(_JOINING_WORDS), ["s"])
+
+    whole = " ".join(premises)
+    clauses = all(len(premise.split()) >= _SHORTEST_CLAUSE for premise in premises)
+    negated_alike = len(NEGATION.findall(whole)) == len(NEGATION.findall(claim))
+    return len(premises) <= _MOST_PREMISES and clauses and negated_alike and words(whole) == words(claim)
 
 
 def _clauses(sentence: str) -> list[str]:

@@ -1,19 +1,19 @@
-"""How much work a claim may get."""
+"""Who sits, under which protocol, and how much work a claim may get."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
 from claimcourt.errors import InputError
-from claimcourt.pipeline.court.seats import SCEPTIC, SCHOLAR, SCOUT, Seat
+from claimcourt.pipeline.court.seats import LOCAL_SEATS, Seat
 
 
 @dataclass(frozen=True)
 class Rules:
     effort: str
-    seats: tuple[Seat, ...]  # the first one reads every exhibit
+    seats: tuple[Seat, ...]  # the first one reads every exhibit that it hears of
     opening: int  # sources read before any debate
-    contested: int  # exhibits that an advocate may read afresh in one turn
+    contested: int  # exhibits that a local seat may read afresh in one turn
     worth_contesting: float  # beyond the first, the least chance that an exhibit takes a side
     rounds: int
     debate_from: float  # the gate's chance that debate changes the verdict, from which there is one round
@@ -24,14 +24,24 @@ class Rules:
     contra: bool = True
     rotation: bool = True
     challenges: bool = True
+    protocol: str = "rotating"
+    topology: str = "full"
+    sparse: bool = False
+    gate: bool = True  # whether the gate may cut a debate short, or call it off
+    gate_chooses_seats: bool = False
+    quorum: int | None = None  # the fewest seats that may rule; by default, more than half
+
+    @property
+    def as_fitted(self) -> bool:
+        """Whether this is the court that ruling version 1 has weights for."""
+        usual = (self.protocol, self.topology, self.sparse) == ("rotating", "full", False)
+        return usual and self.seats in (LOCAL_SEATS[:1], LOCAL_SEATS[:2], LOCAL_SEATS[:3])
 
 
 _BY_EFFORT = {
-    "fast": Rules("fast", (SCOUT, SCHOLAR), 2, 1, 1.0, 1, 0.4, 1.0),
-    "standard": Rules("standard", (SCOUT, SCHOLAR, SCEPTIC), 3, 2, 0.3, 2, 0.08, 0.2),
-    "thorough": Rules(
-        "thorough", (SCOUT, SCHOLAR, SCEPTIC), 4, 2, 0.1, 6, 0.0, 0.0, settled_at=0.95, stop_when_stable=False
-    ),
+    "fast": Rules("fast", LOCAL_SEATS[:2], 2, 1, 1.0, 1, 0.4, 1.0),
+    "standard": Rules("standard", LOCAL_SEATS[:3], 3, 2, 0.3, 2, 0.08, 0.2),
+    "thorough": Rules("thorough", LOCAL_SEATS[:3], 4, 2, 0.1, 6, 0.0, 0.0, settled_at=0.95, stop_when_stable=False),
 }
 
 
@@ -43,4 +53,6 @@ def rules_for(effort: str) -> Rules:
 
 def undebated(rules: Rules) -> Rules:
     """The same retrieval and first reading, and nothing after them."""
-    return replace(rules, rounds=0, seats=rules.seats[:1])
+    return replace(
+        rules, rounds=0, seats=rules.seats[:1], protocol="rotating", topology="full", sparse=False, quorum=None
+    )

@@ -1,11 +1,14 @@
-"""The agents of the court. Each reads with its own weights or its own view of the evidence."""
+"""The agents of the court. Each reads with its own weights or its own view of the evidence, or is a language model."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from claimcourt.corpora.splitting import Span
+from claimcourt.errors import InputError
+from claimcourt.pipeline.llm.settings import ModelSettings, require_number, require_text
 from claimcourt.retrievers.progressive import Excerpt
 from claimcourt.retrievers.sentences import with_neighbours
 
@@ -14,23 +17,80 @@ VIEWS: dict[str, Callable[[Excerpt], Sequence[Span]]] = {
     "sentence": lambda excerpt: excerpt.spans[:1],
     "context": lambda excerpt: with_neighbours(excerpt.document, excerpt.spans[0]),
 }
+ROLES = ("claimant", "respondent", "judge")
+MOST_SEATS = 8
+_LONGEST_BRIEF = 2000
+_NAME = re.compile(r"\w(?:[\w .-]{0,38}\w)?")
 
 
 @dataclass(frozen=True)
-class Seat:
-    """A seat that comes back to an exhibit in a new role takes its next view, so that the reading is fresh."""
+class LocalReader:
+    """A seat that comes back to an exhibit takes its next view, so that the reading is fresh."""
 
-    name: str
-    reader: str
+    model: str
     adapted: bool
     views: tuple[str, ...]
+    weight: float  # from scripts/fit_seat_weights.py
 
 
-SCOUT = Seat("scout", "base", adapted=True, views=("excerpt", "sentence"))
-SCHOLAR = Seat("scholar", "large", adapted=True, views=("excerpt", "context"))
-SCEPTIC = Seat("sceptic", "base", adapted=False, views=("context", "excerpt"))
+LOCAL_READERS = {
+    "scout": LocalReader("base", True, ("excerpt", "sentence"), 0.63),
+    "scholar": LocalReader("large", True, ("excerpt", "context"), 1.0),
+    "sceptic": LocalReader("base", False, ("context", "excerpt"), 0.24),
+    "historian": LocalReader("base", True, ("context",), 0.27),
+    "stickler": LocalReader("large", True, ("sentence",), 0.22),
+    "outsider": LocalReader("base", False, ("excerpt",), 0.22),
+    "critic": LocalReader("large", False, ("excerpt",), 0.2),
+    "literalist": LocalReader("base", True, ("sentence",), 0.25),
+}
 
-ROLES = ("claimant", "respondent", "judge")
+
+@dataclass(frozen=True)
+class Seat(ModelSettings):
+    """A local reader, by its own name or as `reader`, or a language model.
+
+    `brief` is what it specialises in, `corpus` names a corpus that it alone searches, and `weight` is its say.
+    """
+
+    name: str
+    _: KW_ONLY
+    reader: str | None = None
+    brief: str | None = None
+    corpus: str | None = None
+    weight: float | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not _NAME.fullmatch(self.name):
+            raise InputError(f"{self.name!r} can't name a seat. Use up to 40 letters, digits, spaces and hyphens.")
+        try:
+            super().__post_init__()
+            self._check()
+        except InputError as error:
+            raise InputError(f"Seat {self.name!r}: {error}") from None
+
+    @property
+    def local(self) -> LocalReader:
+        return LOCAL_READERS[(self.reader or self.name).casefold()]
+
+    @property
+    def say(self) -> float:
+        return self.weight or (1.0 if self.is_llm else self.local.weight)
+
+    def _check(self) -> None:
+        for name in ("reader", "brief", "corpus"):
+            require_text(name, getattr(self, name))
+        require_number("weight", self.weight, float, 0.01, 100)
+        if len(self.brief or "") > _LONGEST_BRIEF:
+            raise InputError(f"`brief` is over the limit of {_LONGEST_BRIEF:,} characters. Shorten it.")
+        if self.is_llm and self.reader:
+            raise InputError("it has both a `reader` and a language model. Keep one.")
+        if not self.is_llm and (self.reader or self.name).casefold() not in LOCAL_READERS:
+            raise InputError(
+                f"it needs a `model`, or one of these as its name or `reader`: {', '.join(LOCAL_READERS)}."
+            )
+
+
+LOCAL_SEATS = tuple(Seat(name) for name in LOCAL_READERS)
 
 
 def roles_in(round_number: int, seats: Sequence[Seat]) -> dict[str, Seat]:

@@ -1,27 +1,47 @@
-"""A claim's way through the court: split, retrieve, read, debate if unsettled, rule."""
+"""A claim's or a question's way through the court: split, retrieve, read, debate if unsettled, rule."""
 
 from __future__ import annotations
 
 import secrets
 import time
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
-from claimcourt.corpora.index import Searchable
+from claimcourt.errors import ClaimcourtError, InputError
 from claimcourt.pipeline.calibration import Calibration
 from claimcourt.pipeline.court import wording
-from claimcourt.pipeline.court.debate import Debate
-from claimcourt.pipeline.court.hearing import Hearing
-from claimcourt.pipeline.court.premises import split_premises
+from claimcourt.pipeline.court.counsel import Counsel
+from claimcourt.pipeline.court.floor import Floor
+from claimcourt.pipeline.court.hearing import Hearing, Turn
+from claimcourt.pipeline.court.library import Library
+from claimcourt.pipeline.court.matters import lettered
+from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, split_premises
+from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.court.rules import Rules
+from claimcourt.pipeline.court.seats import LOCAL_READERS, Seat
+from claimcourt.pipeline.court.sitting import NoQuorumError, Sitting
+from claimcourt.pipeline.llm import prompts
+from claimcourt.pipeline.llm.exchange import Exchange, TokenCapError
 from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.provenance import rulings
-from claimcourt.provenance.record import Entry, Record
-from claimcourt.retrievers.hybrid import HybridSearch
-from claimcourt.retrievers.progressive import Inquiry
+from claimcourt.provenance.record import Entry, Record, millionths
+
+# Set by judgement: no train split has questions, or a court in which one weak seat reads alone.
+_POOLING = {"floor": 500, "enough": millionths(LOCAL_READERS["scout"].weight), "doubt": millionths(-3.0)}
+_CHOOSING = {"floor": 50, "decline": millionths(-2.0), "margin": millionths(0.05), "cite": millionths(0.5)}
+_VOTING = {"judge": millionths(0.9), "smoothing": millionths(1.0)}
+
+
+class MistrialError(ClaimcourtError):
+    """The court could not finish. What it spent is still owed."""
+
+    def __init__(self, cause: ClaimcourtError, cost: Entry) -> None:
+        super().__init__(str(cause))
+        self.cost = cost
 
 
 @dataclass(frozen=True)
@@ -29,37 +49,88 @@ class Court:
     runtime: Runtime
     rules: Rules
     calibration: Calibration
+    exchange: Exchange
 
     @cached_property
     def constitution(self) -> dict[str, Any]:
         """All that a verdict depends on besides its claim and evidence. It goes in the header and the cache key."""
+        settings = {field.name: getattr(self.rules, field.name) for field in fields(self.rules)}
+        settings |= {"seats": [self._described(seat) for seat in self.rules.seats], "gated": self.rules.gate}
         return {
             "software": f"claimcourt {version('claimcourt')}",
-            "protocol": "rotating",
+            "protocol": settings.pop("protocol"),
             "models": self.runtime.description,
-            "settings": {**asdict(self.rules), "gate": dict(self.calibration.gate)},
-            "ruling": self.calibration.ruling,
+            "settings": settings | {"gate": dict(self.calibration.gate)},
+            "ruling": self.calibration.ruling if self.rules.as_fitted else self._pooling(2, self._tables),
         }
 
-    def try_claim(self, claim: str, index: Searchable, scope: dict[str, Any]) -> list[Entry]:
-        """`scope` says for the header what `index` holds. Returns the record's entries, ready to seal."""
-        started = time.perf_counter()
-        record = Record(
-            claim=claim,
-            created=datetime.now(UTC).isoformat(timespec="seconds"),
-            nonce=secrets.token_hex(16),
-            watermark={"commitments": {}},
-            **scope,
-            **self.constitution,
-        )
-        hearing, search = Hearing(record, self.runtime), HybridSearch(index, self.runtime)
-        debate = Debate(hearing, self.rules, self.calibration)
-        debate.hold(split_premises(claim), lambda premise: Inquiry(premise, search, self.runtime))
+    @cached_property
+    def constitution_for_questions(self) -> dict[str, Any]:
+        return self.constitution | {"ruling": self._pooling(3, _CHOOSING | _VOTING)}
+
+    def try_claim(self, claim: str, library: Library, scope: dict[str, Any]) -> list[Entry]:
+        """`scope` says for the header what `library` holds. Returns the record's entries, ready to seal."""
+
+        def premises(hearing: Hearing, counsel: Counsel) -> list[Entry]:
+            return [hearing.add("premise", text=text) for text in self._split(claim, hearing, counsel)]
+
+        return self._try({"claim": claim, **scope, **self.constitution}, premises, library)
+
+    def try_question(self, text: str, options: Sequence[str], library: Library, scope: dict[str, Any]) -> list[Entry]:
+        def premises(hearing: Hearing, _: Counsel) -> list[Entry]:
+            on_evidence = library.shared is not None or bool(library.own)
+            return [hearing.add("premise", text=text, options=lettered(options), on_evidence=on_evidence)]
+
+        return self._try({"claim": text, **scope, **self.constitution_for_questions}, premises, library)
+
+    def _try(
+        self, header: dict[str, Any], premises: Callable[[Hearing, Counsel], list[Entry]], library: Library
+    ) -> list[Entry]:
+        started, created = time.perf_counter(), datetime.now(UTC).isoformat(timespec="seconds")
+        record = Record(created=created, nonce=secrets.token_hex(16), watermark={"commitments": {}}, **header)
+        hearing = Hearing(record, self.runtime)
+        counsel = Counsel(hearing, self.exchange)
+        try:
+            for premise in premises(hearing, counsel):
+                inquiries = library.inquiries(premise["text"], self.rules.seats, self.runtime)
+                floor = Floor(hearing, premise, self.rules)
+                PROTOCOLS[self.rules.protocol](Sitting(floor, counsel, inquiries, self.calibration.gate))
+        except (NoQuorumError, TokenCapError) as error:
+            raise MistrialError(error, _cost(hearing, started)) from None
         ruling = rulings.rule(hearing.graph)
-        cost = {
-            "milliseconds": round(1000 * (time.perf_counter() - started)),
-            "reads": record.count("reading"),
-            "tokens": 0,
-        }
-        record.add("ruling", **ruling, reason=wording.reason(ruling, hearing.graph), cost=cost)
+        record.add("ruling", **ruling, reason=wording.reason(ruling, hearing.graph), cost=_cost(hearing, started))
         return record.entries
+
+    def _split(self, claim: str, hearing: Hearing, counsel: Counsel) -> list[str]:
+        """By the first language model, if there is one and its parts say what the claim says."""
+        turns = [Turn(0, seat, "clerk") for seat in self.rules.seats if seat.is_llm]
+        if turns and may_be_compound(claim) and (answer := counsel.premises(claim, turns[0])):
+            if is_faithful(answer.value, claim):
+                return answer.value if len(answer.value) > 1 else [claim]
+            struck = {"ground": "changes_the_claim", "detail": " ".join(answer.value), "exhibit": None}
+            hearing.add("strike", call=answer.call["id"], **struck, **turns[0].fields())
+        return split_premises(claim)
+
+    @property
+    def _tables(self) -> dict[str, Any]:
+        return dict(self.calibration.ruling["parameters"])
+
+    def _pooling(self, ruling_version: int, parameters: dict[str, Any]) -> dict[str, Any]:
+        says = {seat.name: millionths(seat.say) for seat in self.rules.seats}
+        # A court of weak seats must still be able to rule when all of them agree.
+        pooling = _POOLING | {"seats": says, "enough": min(_POOLING["enough"], max(says.values()))}
+        return {"version": ruling_version, "parameters": pooling | parameters}
+
+    def _described(self, seat: Seat) -> dict[str, Any]:
+        own = {"name": seat.name, "brief": seat.brief, "corpus": seat.corpus}
+        if not seat.is_llm:
+            return own | {"reader": seat.local.model, "adapted": seat.local.adapted, "views": list(seat.local.views)}
+        try:
+            return own | self.exchange.describe(seat) | {"prompts": prompts.VERSION}
+        except InputError as error:
+            raise InputError(f"Seat {seat.name!r}: {error}") from None
+
+
+def _cost(hearing: Hearing, started: float) -> Entry:
+    tokens = sum(call["tokens"]["prompt"] + call["tokens"]["reply"] for call in hearing.graph.all("call"))
+    return {"milliseconds": round(1000 * (time.perf_counter() - started)), "reads": hearing.reads, "tokens": tokens}

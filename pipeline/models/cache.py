@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class ScoreCache:
-    def __init__(self, db: sqlite3.Connection, reuse: bool = True) -> None:
+    def __init__(self, db: Callable[[], sqlite3.Connection], reuse: bool = True) -> None:
         """Without `reuse`, earlier runs' scores are ignored, and fresh ones replace them."""
         self._db = db
         self._reuse = reuse
@@ -29,11 +29,11 @@ class ScoreCache:
         if missing:
             rows = compute(list(missing.values()))
             fresh = {key: np.asarray(row, "<f4").tobytes() for key, row in zip(missing, rows, strict=True)}
-            with self._db:
-                self._db.executemany("INSERT OR REPLACE INTO score_cache VALUES (?, ?)", fresh.items())
+            with self._db() as db:
+                db.executemany("INSERT OR REPLACE INTO score_cache VALUES (?, ?)", fresh.items())
             known |= fresh
         return [np.frombuffer(known[key], "<f4") for key in keys]
 
     def _stored(self, key: bytes) -> bytes | None:
-        row = self._reuse and self._db.execute("SELECT scores FROM score_cache WHERE key = ?", (key,)).fetchone()
+        row = self._reuse and self._db().execute("SELECT scores FROM score_cache WHERE key = ?", (key,)).fetchone()
         return row["scores"] if row else None

@@ -7,12 +7,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from claimcourt.corpora.documents import sha256
+from claimcourt.corpora.index import Searchable
 from claimcourt.errors import InputError
-from claimcourt.pipeline.batch import Batch, convene
+from claimcourt.pipeline.batch import Batch
 from claimcourt.pipeline.calibration import Calibration
 from claimcourt.pipeline.claims import LabelledClaim
+from claimcourt.pipeline.convening import court_of
+from claimcourt.pipeline.court.rules import rules_for
 from claimcourt.pipeline.measures import figures
 from claimcourt.pipeline.site import Site
 from claimcourt.pipeline.training.examples import make_examples
@@ -43,9 +47,9 @@ def tune(site: Site, rows: Sequence[LabelledClaim], progress: Callable[[], None]
     rows = _usable(rows)
     if site.config.readers == "published":
         raise InputError('config.toml has readers = "published", under which a tuning is not used. Remove that line.')
-    site.require_evidence_for(row.claim for row in rows)
     teaching, held_out = _split(rows)
     current = site.calibration()
+    _usual_court(site, current).require_evidence_for(row.claim for row in rows)
     with site.tunings.draft() as draft:
         heard = _hear(site, current, held_out, progress)
         before = figures([one.outcome(current.ruling["parameters"]) for one in heard])
@@ -101,10 +105,15 @@ def _split(rows: Sequence[LabelledClaim]) -> tuple[list[LabelledClaim], list[Lab
     return teaching, held_out
 
 
+def _usual_court(site: Site, calibration: Calibration) -> Batch:
+    """Whoever `config.toml` seats, it is the usual court's weights that every ruling builds on."""
+    return Batch(site, court_of(site, rules_for(site.config.effort), calibration))
+
+
 def _hear(
     site: Site, calibration: Calibration, rows: Sequence[LabelledClaim], progress: Callable[[], None]
 ) -> list[Heard]:
-    batch = Batch(site, convene(site, calibration=calibration))
+    batch = _usual_court(site, calibration)
     heard = []
     for row in rows:
         heard.append(Heard(row, batch.hear(row.claim)))
@@ -114,7 +123,8 @@ def _hear(
 
 def _with_new_adapter(site: Site, current: Calibration, rows: Sequence[LabelledClaim], out: Path) -> Calibration:
     rng = random.Random(0)
-    examples = make_examples(rows, Batch(site, convene(site)).evidence, site.runtime(), rng)
+    shelves = _usual_court(site, current).shelves
+    examples = make_examples(rows, lambda claim: cast(Searchable, shelves.library(claim).shared), site.runtime(), rng)
     rng.shuffle(examples)
     recipe = replace(RECIPES["base"], learning_rate=_ADAPTER_PACE * RECIPES["base"].learning_rate)
     train_adapter(recipe, examples, out, seed=0, start_from=current.adapters["base"])

@@ -1,0 +1,40 @@
+"""The options that arrange the court, shared by verify, decide and eval."""
+
+from __future__ import annotations
+
+import click
+
+from claimcourt.cli.options import F
+
+_OPTIONS = (
+    click.option(
+        "--protocol",
+        type=click.Choice(["rotating", "three-round", "panel", "free"], case_sensitive=False),
+        help="How the seats debate.  [default: rotating]",
+    ),
+    click.option(
+        "--seats",
+        metavar="N|NAMES|auto",
+        help="Who sits: 1 to 8, or names with commas between, from config.toml and scout, scholar, sceptic, historian, "
+        "stickler, outsider, critic, literalist. With auto, the gate chooses.",
+    ),
+    click.option(
+        "--topology",
+        type=click.Choice(["full", "chain", "star", "tree"], case_sensitive=False),
+        help="Who hears whom.  [default: full]",
+    ),
+    click.option("--sparse/--no-sparse", default=None, help="Three speakers a round, who hear only a digest."),
+    click.option(
+        "--gate/--no-gate",
+        default=None,
+        help="Skip the debate when the first reading is clear.  [default: on for the usual court and --sparse]",
+    ),
+    click.option("--max-tokens", type=click.IntRange(1), metavar="N", help="Cap the run's language model tokens."),
+    click.option("--concurrency", type=click.IntRange(1), metavar="N", help="Model calls at once.  [default: 4]"),
+)
+
+
+def court_options(command: F) -> F:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command

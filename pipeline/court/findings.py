@@ -1,0 +1,26 @@
+"""Where a premise stands while it is before the court, by the same ruling that will close the record."""
+
+from __future__ import annotations
+
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import Entry
+from claimcourt.provenance.rulings import v1, v2, v3
+
+
+def finding(graph: EvidenceGraph, premise: Entry, seat: str | None = None) -> Entry:
+    """The court's, or with `seat`, what that seat's own readings come to."""
+    ruling = graph["header"]["ruling"]
+    if ruling["version"] == 1:
+        return v1.rule_premise(graph, premise, ruling["parameters"])
+    rule = v3.rule_question if "options" in premise else v1.rule_premise
+    return rule(v2.Pooled(graph, ruling["parameters"], seat), premise, ruling["parameters"])
+
+
+def weighed(graph: EvidenceGraph, premise: Entry) -> list[v1.Weighed]:
+    ruling = graph["header"]["ruling"]
+    if ruling["version"] == 1:
+        return v1.weigh_exhibits(graph, premise, ruling["parameters"]["debated"])
+    pooled = v2.Pooled(graph, ruling["parameters"])
+    if "options" in premise:
+        return v3.weigh_exhibits(pooled, premise)
+    return v1.weigh_exhibits(pooled, premise, ruling["parameters"]["debated"])

@@ -1,0 +1,115 @@
+"""One premise while it is before the court: who sits, and what each of them has been told."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from claimcourt.pipeline.court import findings, wording
+from claimcourt.pipeline.court.digest import digest, in_full
+from claimcourt.pipeline.court.hearing import Hearing, Turn
+from claimcourt.pipeline.court.matters import answers, stance
+from claimcourt.pipeline.court.rules import Rules
+from claimcourt.pipeline.court.seats import Seat
+from claimcourt.pipeline.court.topology import network
+from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that a seat is given for one turn."""
+
+    turn: Turn
+    heard: dict[str, str]  # each move's id, and the line that reports it
+    exhibits: list[Entry]
+
+
+class Floor:
+    def __init__(self, hearing: Hearing, premise: Entry, rules: Rules) -> None:
+        self.hearing = hearing
+        self.graph = hearing.graph
+        self.premise = premise
+        self.rules = rules
+        self.rounds = 0  # these two are the gate's to grant
+        self.size = 1
+        self.doubts: dict[str, list[str]] = defaultdict(list)  # by challenger: details to search for
+        self._network = network(rules.topology, [seat.name for seat in rules.seats])
+        self._held: dict[str, set[str]] = defaultdict(set)
+        self._moves: list[Entry] = []
+
+    @property
+    def seats(self) -> list[Seat]:
+        """A seat that the gate left out stands in for one that fails."""
+        return [seat for seat in self.rules.seats if seat.name not in self.hearing.failures][: self.size]
+
+    @property
+    def chair(self) -> Seat:
+        """The seat that hears the most others, and of those the last, so that the one that opened doesn't judge."""
+        seated = self._network.subgraph(seat.name for seat in self.seats)
+        return max(reversed(self.seats), key=lambda seat: (seated.degree[seat.name], seat.say))
+
+    def hears(self, listener: Seat, speaker: str) -> bool:
+        return listener.name == speaker or bool(self._network.has_edge(listener.name, speaker))
+
+    def hand(self, exhibits: Iterable[Entry], seat: Seat) -> None:
+        self._held[seat.name].update(exhibit["id"] for exhibit in exhibits)
+
+    def briefing(self, turn: Turn, alone: bool = False) -> Briefing:
+        """The only way that one seat's words or exhibits reach another."""
+        seat = turn.seat
+        audible = [] if alone else [move for move in self._standing_moves() if self.hears(seat, move["seat"])]
+        heard = (digest if self.rules.sparse else in_full)(audible)
+        known = self._held[seat.name] | {name for move in heard for name in exhibits_named(self.graph[move])}
+        exhibits = [exhibit for exhibit in self.graph.exhibits(self.premise) if exhibit["id"] in known]
+        if self.rules.sparse:  # what it has read and found idle is not shown again, unless somebody cites it
+            named = {name for move in heard for name in exhibits_named(self.graph[move])}
+            exhibits = [e for e in exhibits if e["id"] in named or self.stance_on(e, seat) != NOT_ENOUGH_INFO]
+        return Briefing(turn, heard, exhibits)
+
+    def stance_on(self, exhibit: Entry, seat: Seat) -> str | None:
+        """By the seat's last reading, if it has made one."""
+        own = [reading for reading in self.graph.readings(exhibit) if reading["seat"] == seat.name]
+        return stance(own[-1]["scores"]) if own else None
+
+    def unread(self, briefing: Briefing) -> list[Entry]:
+        return [exhibit for exhibit in briefing.exhibits if self.stance_on(exhibit, briefing.turn.seat) is None]
+
+    def is_unheard(self, exhibit: Entry) -> bool:
+        """Whether no reading of it counts."""
+        return all(reading["seat"] in self.hearing.failures for reading in self.graph.readings(exhibit))
+
+    def positions(self, before: int | None = None) -> dict[str, Entry]:
+        """Each seat's last stated answer, or its last before a round."""
+        stated = (move for move in self._standing_moves() if move["move"] == "argue")
+        return {move["seat"]: move for move in stated if before is None or move["round"] < before}
+
+    def finding(self, seat: Seat | None = None) -> Entry:
+        return findings.finding(self.graph, self.premise, seat.name if seat else None)
+
+    def contested(self, among: Sequence[Entry]) -> list[tuple[Entry, str]]:
+        """The exhibits likeliest to decide the premise, each with the answer that it leans to."""
+        weighed = [one for one in findings.weighed(self.graph, self.premise) if one.exhibit in among]
+        ranked = sorted(weighed, key=lambda one: one.scores[NOT_ENOUGH_INFO])[: self.rules.contested]
+        worth = [one for one in ranked[1:] if 1 - one.scores[NOT_ENOUGH_INFO] / MILLION >= self.rules.worth_contesting]
+        return [(one.exhibit, max(answers(self.premise), key=one.scores.__getitem__)) for one in (*ranked[:1], *worth)]
+
+    def move(self, turn: Turn, move: str, reading: Entry | None = None, text: str = "", **fields: Any) -> Entry:
+        """A language model brings its own `text`."""
+        on = {"exhibit": reading["exhibit"], "reading": reading["id"]} if reading else {}
+        made = {"premise": self.premise["id"], **turn.fields(), "move": move, **on, **fields}
+        self._moves.append(self.hearing.add("move", **made, text=text or wording.move_text(made, self.graph)))
+        return self._moves[-1]
+
+    def rule(self, turn: Turn, finding: Entry, stop: str | None) -> None:
+        verdict = finding["verdict"]
+        self.move(turn, "rule", verdict=verdict, confidence=finding["probabilities"][verdict], stop=stop)
+
+    def _standing_moves(self) -> list[Entry]:
+        return [move for move in self._moves if move["seat"] not in self.hearing.failures]
+
+
+def exhibits_named(move: Entry) -> list[str]:
+    return [move["exhibit"]] if "exhibit" in move else [citation["exhibit"] for citation in move.get("cites", ())]

@@ -1,0 +1,102 @@
+"""From what a user asks of the court, in a call or in `config.toml`, to its rules."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict
+
+from claimcourt.errors import InputError
+from claimcourt.pipeline.court.rules import Rules
+from claimcourt.pipeline.court.seats import LOCAL_READERS, LOCAL_SEATS, MOST_SEATS, Seat
+from claimcourt.pipeline.llm.settings import require_number
+
+CHOICES = {"protocol": ("rotating", "three-round", "panel", "free"), "topology": ("full", "chain", "star", "tree")}
+_LIMITS = {"quorum": MOST_SEATS, "concurrency": 256, "max_tokens": 10**12}
+
+
+class CourtOptions(TypedDict, total=False):
+    """Each defaults to `config.toml`'s. `seats` is "auto", a number, or names, `Seat`s and llama-index `LLM`s."""
+
+    protocol: str | None
+    seats: str | int | Sequence[Any] | None
+    topology: str | None
+    sparse: bool | None
+    gate: bool | None
+    quorum: int | None
+    concurrency: int | None
+    max_tokens: int | None
+
+
+def checked(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are set, with choices in their usual spelling."""
+    if unknown := sorted(options.keys() - CourtOptions.__annotations__.keys()):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        if name in CHOICES:
+            given[name] = str(value).strip().lower().replace("_", "-").replace(" ", "-")
+            if given[name] not in CHOICES[name]:
+                raise InputError(f"There is no {name} {value!r}. Choose one of: {', '.join(CHOICES[name])}.")
+        elif name in _LIMITS:
+            require_number(name, value, int, 1, _LIMITS[name])
+        elif name != "seats" and not isinstance(value, bool):
+            raise InputError(f"`{name}` should be true or false.")
+    return given
+
+
+def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Sequence[Seat]]) -> Rules:
+    """`defined` holds the seats of `config.toml`, which sit unless `seats` says otherwise."""
+    protocol, topology = options.get("protocol", rules.protocol), options.get("topology", rules.topology)
+    sparse, wanted = options.get("sparse", False), options.get("seats", list(defined) or None)
+    usual = wanted is None and (protocol, topology) == (rules.protocol, rules.topology)
+    automatic = str(wanted).strip().lower() == "auto" or (wanted is None and protocol != rules.protocol)
+    seats = LOCAL_SEATS if automatic else rules.seats if wanted is None else _seats(wanted, defined)
+    if topology != "full" and len(seats) < 2:
+        raise InputError(f"A {topology} needs two seats or more. Add some to `seats`.")
+    if options.get("quorum", 1) > len(seats):
+        raise InputError(f"`quorum` is {options['quorum']}, and the court has {len(seats)} seats. Lower it.")
+    # Whoever names seats or a protocol expects a debate. And the first seat can't speak for another's corpus.
+    gate = options.get("gate", usual or sparse) and not any(seat.corpus for seat in seats)
+    return replace(
+        rules,
+        protocol=protocol,
+        topology=topology,
+        sparse=sparse,
+        seats=seats,
+        gate=gate,
+        gate_chooses_seats=automatic,
+        quorum=options.get("quorum"),
+    )
+
+
+def _seats(wanted: Any, defined: Mapping[str, Sequence[Seat]]) -> tuple[Seat, ...]:
+    if str(wanted).strip().isdecimal():
+        count = int(str(wanted).strip()[:6])
+        require_number("seats", count, int, 1, MOST_SEATS)
+        # The usual seats fill any places that the user's own leave.
+        own = [seat for group in defined.values() for seat in group]
+        return (*own, *(seat for seat in LOCAL_SEATS if seat.name not in defined))[:count]
+    if isinstance(wanted, str):
+        wanted = [name for name in wanted.replace(";", ",").split(",") if name.strip()]
+    items = wanted if isinstance(wanted, list | tuple) else [wanted]
+    seats = tuple(seat for place, item in enumerate(items, 1) for seat in _seats_for(item, place, defined))
+    if not 1 <= len(seats) <= MOST_SEATS:
+        raise InputError(f"A court has 1 to {MOST_SEATS} seats, and this one has {len(seats)}. Change `seats`.")
+    [(name, most)] = Counter(seat.name.casefold() for seat in seats).most_common(1)
+    if most > 1:
+        raise InputError(f"The seat {name!r} is named twice. Give each seat its own name.")
+    return seats
+
+
+def _seats_for(item: Any, place: int, defined: Mapping[str, Sequence[Seat]]) -> Sequence[Seat]:
+    if isinstance(item, Seat):
+        return [item]
+    if hasattr(item, "chat"):
+        return [Seat(f"llm-{place}", llm=item)]
+    singly = {seat.name.casefold(): [seat] for group in (LOCAL_SEATS, *defined.values()) for seat in group}
+    if found := (singly | dict(defined)).get(str(item).strip().casefold()):
+        return found
+    known = ", ".join(dict.fromkeys([*defined, *LOCAL_READERS]))
+    raise InputError(f"There is no seat {item!r}. Choose from: {known}. Or define it in config.toml as [seat.NAME].")

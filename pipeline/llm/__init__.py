@@ -1,0 +1,1 @@
+"""Language models: the three kinds, their prompts and replies, and what calling them costs."""

@@ -1,0 +1,91 @@
+"""What a claim may be checked against: its own context, or the corpora as they were when its batch began."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from claimcourt.corpora.documents import sha256
+from claimcourt.corpora.embedding import Embedder
+from claimcourt.corpora.index import Searchable
+from claimcourt.corpora.selection import selection
+from claimcourt.corpora.store import Snapshot, corpus_names
+from claimcourt.errors import InputError, WorkspaceError
+from claimcourt.pipeline.claims import Claim
+from claimcourt.pipeline.court.library import Library
+from claimcourt.pipeline.court.seats import Seat
+from claimcourt.pipeline.site import Site
+from claimcourt.retrievers.pool import Pool
+
+_DEFAULT_CORPUS = "default"
+
+
+class Shelves:
+    def __init__(self, site: Site, seats: Sequence[Seat], embedder: Embedder) -> None:
+        self._site = site
+        self._seats = seats
+        self._embedder = embedder
+
+    def library(self, claim: Claim) -> Library:
+        context, filters = claim.context_documents(), claim.filters()
+        if context is not None:
+            documents = list(filter(selection(filters), context)) if filters else context
+            if not any(character.isalnum() for document in documents for character in document.text):
+                raise InputError("The claim's `context` has no text to check against. Fill it in, or leave it out.")
+            return Library(Pool(documents, self._embedder))
+        indexes: dict[str | None, Searchable] = {}
+        mismatch = None
+        for name, snapshot in self.snapshots.items():
+            try:
+                index = self._site.index(snapshot)
+                indexes[name] = index.limited_to(selection(filters)) if filters else index
+            except InputError as error:
+                mismatch = mismatch or error
+        if mismatch and not indexes:
+            raise mismatch
+        return Library(indexes.get(None), {name: index for name, index in indexes.items() if name})
+
+    def scope(self, claim: Claim) -> dict[str, Any]:
+        """The same, as the header states it."""
+        context = claim.context_documents()
+        pinned = self.snapshots if context is None else {}
+        stated = {name: {"name": one.name, "version": one.version} for name, one in pinned.items()}
+        return {
+            "corpus": stated.pop(None, None),
+            **({"own_corpora": list(stated.values())} if stated else {}),
+            "context": None if context is None else sha256("".join(document.fingerprint for document in context)),
+            # As text, because a filter may hold a number that canonical JSON can't.
+            "sources": [json.dumps(wanted, sort_keys=True, default=str) for wanted in claim.filters()],
+        }
+
+    @cached_property
+    def snapshots(self) -> dict[str | None, Snapshot]:
+        """The shared corpus under None, and the seats' own by name. With those, the shared one is optional."""
+        pinned: dict[str | None, Snapshot] = {}
+        if self.has_shared_corpus or not any(seat.corpus for seat in self._seats):
+            pinned[None] = self._site.corpus().snapshot()
+        for seat in (seat for seat in self._seats if seat.corpus):
+            if seat.corpus not in self._names:
+                raise WorkspaceError(
+                    f"Seat {seat.name!r} has the corpus {seat.corpus!r}, and there is none of that name. "
+                    "Fill it with `claimcourt ingest PATH --corpus NAME`."
+                )
+            pinned[seat.corpus] = self._site.corpus(seat.corpus).snapshot()
+        for snapshot in pinned.values():
+            snapshot.require_documents()
+        return pinned
+
+    @property
+    def has_shared_corpus(self) -> bool:
+        """One that was asked for by name counts, so that a slip in the name is an error and not an absence."""
+        with suppress(WorkspaceError):
+            self._site.corpus().snapshot().require_documents()
+            return True
+        return self._site.corpus_name != _DEFAULT_CORPUS
+
+    @property
+    def _names(self) -> list[str]:
+        return corpus_names(self._site.db) if self._site.exists else []
