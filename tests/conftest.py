@@ -1,12 +1,14 @@
 import json
+import threading
 from pathlib import Path
 
 import pytest
+from chat_double import ChatServer
 from click.testing import CliRunner
 from doubles import word_models
 from hypothesis import settings
 
-from claimcourt import Document, Workspace
+from claimcourt import Document, Seat, Workspace
 from claimcourt.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -89,3 +91,30 @@ def write():
         return path
 
     return to
+
+
+@pytest.fixture
+def server():
+    with ChatServer() as running:
+        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+        yield running
+        running.closing.set()
+        running.shutdown()
+
+
+@pytest.fixture
+def counsel(server):
+    """Seats on the server, one for each name."""
+    return lambda *names, **settings: [
+        Seat(name, model="words", url=server.url, **{"retries": 0} | settings) for name in names
+    ]
+
+
+@pytest.fixture
+def entries():
+    def of(workspace, result, kind):
+        audit = workspace.audit(result.verdict_id)
+        assert audit.passed
+        return [entry for entry in audit.entries if kind in (entry["kind"], entry.get("move"))]
+
+    return of

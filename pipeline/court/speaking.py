@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from claimcourt.pipeline.court.challenges import grounds
-from claimcourt.pipeline.court.citations import Strike, verified
+from claimcourt.pipeline.court.citations import STRUCK, Strike, verified
 from claimcourt.pipeline.court.counsel import Answer, Counsel
 from claimcourt.pipeline.court.floor import Briefing, Floor
 from claimcourt.pipeline.court.hearing import Turn
@@ -20,7 +20,7 @@ from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED,
 
 UNCAST = "witness"  # the role of a seat that has no side until it has found something
 _EMERGING = {SUPPORTED: "claimant", REFUTED: "respondent"}
-_OUTWEIGHED = 0.35  # the chance given to a citation that the seat's own verdict goes against
+_OUTWEIGHED = 0.15  # the chance given to a citation that the seat's own verdict goes against
 _SURE_RANGE = (0.7, 0.98)  # what a stated confidence of 0 and of 100 come to
 _STRAY = 0.005
 
@@ -73,9 +73,9 @@ def _hear_out(floor: Floor, answer: Answer[Opinion], task: str) -> None:
     sources = {name: f"{excerpt.text}\n{excerpt.document.text}" for name, excerpt in shown.items()}
     opinion, strikes = verified(answer.value, sources, [answer.call["prompt"]])
     opinion = replace(opinion, citations=[one for one in opinion.citations if one.stance in answers(floor.premise)])
-    if floor.premise.get("on_evidence", True) and not _is_backed(opinion):
+    if void := floor.premise.get("on_evidence", True) and not _is_backed(opinion):
         strikes.append(Strike("uncited", opinion.verdict))
-        opinion = replace(opinion, verdict=NOT_ENOUGH_INFO, check="", argument="")
+        opinion = Opinion(NOT_ENOUGH_INFO, 0.0, [], "", STRUCK)
     last = floor.positions().get(turn.seat.name)
     refused = task == "hold" and last and not _may_change(floor, briefing, opinion, last["verdict"])
     for strike in [*strikes, *([Strike("no_new_evidence", opinion.verdict)] if refused else [])]:
@@ -85,7 +85,7 @@ def _hear_out(floor: Floor, answer: Answer[Opinion], task: str) -> None:
         return
     cited = {citation.exhibit: citation for citation in opinion.citations}
     misquoted = {strike.exhibit for strike in strikes} - cited.keys()
-    for exhibit in briefing.exhibits:
+    for exhibit in () if void else briefing.exhibits:
         before = floor.stance_on(exhibit, turn.seat)
         if exhibit["id"] not in misquoted:
             reading = hearing.note_reading(exhibit, turn, _scores(floor.premise, opinion, cited.get(exhibit["id"])))

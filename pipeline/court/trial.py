@@ -33,7 +33,7 @@ from claimcourt.provenance.record import Entry, Record, millionths
 # Set by judgement: no train split has questions, or a court in which one weak seat reads alone.
 _POOLING = {"floor": 500, "enough": millionths(LOCAL_READERS["scout"].weight), "doubt": millionths(-3.0)}
 _CHOOSING = {"floor": 50, "decline": millionths(-2.0), "margin": millionths(0.05), "cite": millionths(0.5)}
-_VOTING = {"judge": millionths(0.9), "smoothing": millionths(1.0)}
+_VOTING = {"judge": millionths(0.75), "smoothing": millionths(1.0)}
 
 
 class MistrialError(ClaimcourtError):
