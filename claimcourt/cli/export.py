@@ -22,3 +22,4 @@ def command(verdict_id: str, out: Path, with_sources: bool) -> None:
     open_workspace().export(verdict_id, out, with_sources=with_sources)
     texts = "the full text of every document that was read" if with_sources else "every passage that was read"
     note(f"Wrote {out}. It discloses the claim, {texts}, their titles and paths, and the size of your log.")
+    note("If a language model sat, it also discloses the prompts, with each seat's brief, and the replies.")

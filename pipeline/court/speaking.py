@@ -62,6 +62,9 @@ def _read_and_state(floor: Floor, briefing: Briefing, task: str) -> None:
             _answer_others(floor, briefing, hearing.read(exhibit, turn), before)
         elif disputed and task != "hold" and (view := hearing.fresh_view(exhibit, turn.seat)):
             _answer_others(floor, briefing, hearing.read(exhibit, turn, view), before)
+        elif disputed and task == "cross_examine":  # with nothing more to read, it stands on its last reading
+            last = [one for one in floor.graph.readings(exhibit) if one["seat"] == turn.seat.name][-1]
+            _answer_others(floor, briefing, last, before)
     finding = floor.finding(turn.seat)
     cites = [{"exhibit": one["exhibit"], "stance": one["stance"]} for one in finding["evidence"]]
     _state(floor, briefing, finding["verdict"], finding["probabilities"][finding["verdict"]], cites)

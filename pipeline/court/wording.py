@@ -52,7 +52,7 @@ def move_text(move: Entry, graph: EvidenceGraph) -> str:
                 f"I challenge {name}: {ground}. {finding} The challenge {'stands' if move['sustained'] else 'fails'}."
             )
         case "rebut":
-            return f"I have read {name} again after the challenge. {finding}"
+            return f"I stand by {name}. {finding}"
     return f"I concede {name}. {finding}"
 
 

@@ -54,7 +54,7 @@ VALUES = st.recursive(
 )
 
 
-@pytest.mark.parametrize("ruling", sorted(path.stem for path in RULINGS.glob("v*.py")))
+@pytest.mark.parametrize("ruling", [*sorted(path.stem for path in RULINGS.glob("v*.py")), "v3-votes"])
 def test_every_released_ruling_still_recomputes_its_sample(ruling):
     result = audit_bundle(RULINGS / f"{ruling}-sample.json", key=RULINGS / f"{ruling}-sample.pub")
     assert {check.status for check in result.checks} == {"passed"}

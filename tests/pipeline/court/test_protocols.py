@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import networkx as nx
@@ -55,7 +56,8 @@ def test_a_seat_s_prompt_holds_only_what_it_may_hear(town, server, counsel, prot
         assert set(re.findall(r"file-of-(\w)", prompt)) <= {seat_of(prompt)}
         heard.add_edges_from((seat_of(prompt), speaker) for speaker in re.findall(r"word-of-(\w)", prompt))
     heard.remove_edges_from(list(nx.selfloop_edges(heard)))
-    assert nx.utils.edges_equal(heard.to_undirected().edges, network(topology, NAMES).edges)
+    used, allowed = (set(map(frozenset, graph.edges)) for graph in (heard, network(topology, NAMES)))
+    assert used == allowed or (protocol == "rotating" and set() < used < allowed)  # its jurors may speak only once
 
 
 def planted(town, holder):
@@ -90,7 +92,7 @@ def test_a_panel_reports_its_dissent(town, models, monkeypatch, entries):
     verdict = town.verify("The tower is granite.", protocol="panel", seats=["scout", "historian", "critic"])
     assert verdict.verdict == "SUPPORTED"
     assert [(one.seat, one.answer) for one in verdict.dissent] == [("critic", "NOT_ENOUGH_INFO")]
-    assert [move["seat"] for move in entries(town, verdict, "challenge")] == ["critic"]
+    assert {move["seat"] for move in entries(town, verdict, "challenge")} == {"critic"}
     assert entries(town, verdict, "rule")[-1]["stop"] == "stable"
 
 
@@ -100,16 +102,17 @@ def test_in_a_free_debate_the_seat_with_news_speaks_first_and_roles_follow_findi
 
 
 def test_a_sparse_debate_has_three_speakers_a_short_digest_and_five_rounds(town, server, counsel, entries):
-    def stubborn(prompt):
-        side = "SUPPORTED" if seat_of(prompt) in "aceg" else "REFUTED"
-        return None if "\nqueries:" in prompt else opinion(side, ("E1", ""), argument="On and on, " * 100)
+    sides = itertools.cycle(["SUPPORTED", "REFUTED"])
 
-    server.answer = stubborn
-    court = {"protocol": "panel", "seats": counsel(*"abcdefgh"), "sparse": True, "gate": False}
+    def wavering(prompt):
+        return None if "\nqueries:" in prompt else opinion(next(sides), ("E1", ""), argument="On and on, " * 100)
+
+    server.answer = wavering
+    court = {"protocol": "panel", "seats": counsel(*"abcdefgh"), "sparse": True, "gate": False, "concurrency": 1}
     verdict = town.verify(Claim("The gate is open.", context="The gate is ajar."), **court)
     rounds = [position.round for position in verdict.trace if position.role != "judge"]
     assert max(map(rounds.count, rounds)) == 3
-    assert 3 <= verdict.rounds <= 5
+    assert verdict.rounds == 5
     digests = [re.findall(r"^Round .*\n", prompt, re.M) for prompt in server.prompts]
     assert max(map(len, digests)) == 6
     assert max(estimated_tokens("".join(lines)) for lines in digests) <= 500

@@ -4,7 +4,9 @@ import pytest
 from chat_double import PROMPT_TOKENS, REPLY_TOKENS, opinion, seat_of, sensible
 from llama_index.core.llms import CompletionResponse, CustomLLM, LLMMetadata
 
-from claimcourt import Claim, Document
+from claimcourt import Claim, Document, Seat
+from claimcourt.pipeline.llm.chat import Reply
+from claimcourt.pipeline.llm.local import LocalModel
 
 PROTOCOLS = ("rotating", "three-round", "panel", "free")
 CLAIMS = {"The tower is granite.": "SUPPORTED", "The ferry is free.": "REFUTED", "Walruses vote.": "NOT_ENOUGH_INFO"}
@@ -106,3 +108,21 @@ def test_round_two_refuses_a_change_that_has_no_new_evidence(town, server, couns
     verdict = town.verify(claim, protocol="three-round", seats=counsel("a", "b"))
     assert [position.answer for position in verdict.trace if position.seat == "a"] == ["SUPPORTED"] * 3
     assert [(s["ground"], s["detail"]) for s in entries(town, verdict, "strike")] == [("no_new_evidence", "REFUTED")]
+
+
+def test_seats_that_share_a_local_model_are_told_each_other_s_replies_to_differ_from(town, monkeypatch):
+    rivals = {}
+
+    def complete(self, prompt):
+        rivals[seat_of(prompt.user)] = prompt.rivals
+        return Reply(opinion("NOT_ENOUGH_INFO", argument=seat_of(prompt.user)), 1, 1)
+
+    monkeypatch.setattr(LocalModel, "complete", complete)
+    monkeypatch.setattr(LocalModel, "description", property(lambda self: {"model": self._settings.model}))
+    seats = [Seat("a", model="one"), Seat("b", model="one"), Seat("c", model="other")]
+    town.verify("The ferry is free.", seats=seats, protocol="panel")
+    assert {seat: [json.loads(text)["argument"] for text in told] for seat, told in rivals.items()} == {
+        "a": ["b"],
+        "b": ["a"],
+        "c": [],
+    }
