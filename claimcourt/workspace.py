@@ -147,7 +147,7 @@ class Workspace:
         """Decide a file of questions, or any iterable of them, as you iterate. One that fails has an `error`."""
         deciding = Deciding(self._batch([], effort, debate, cache, court), use_corpus)
         if not isinstance(questions, str | os.PathLike):
-            return deciding.run(questions)
+            return deciding.run(Question(one) if isinstance(one, str) else one for one in questions)
         deciding.require_means_for(read_questions(Path(questions)))
         return deciding.run(read_questions(Path(questions)))
 

@@ -82,16 +82,21 @@ class Batch:
     def sealed(self, claim: Claim, matter: Any, hear: Callable[[], list[Entry]]) -> tuple[str, list[Entry]]:
         """The record's id and entries. `matter` is all that they depend on, and isn't heard twice."""
         key = sha256(json.dumps(matter, sort_keys=True))
-        known = self._site.db.execute("SELECT verdict_id FROM verdict_cache WHERE key = ?", (key,)).fetchone()
-        if known and self._cache:
-            return known[0], Log(self._site.db).entries(known[0])
+        if known := self._known(key):
+            return known
         signing_key, entries = self._signing_key, hear()
+        if known := self._known(key):  # the same claim, in another row, finished meanwhile
+            return known
         with self._site.db as db:
             for document in claim.context_documents() or ():
                 keep_text(db, document.text)
             verdict_id = Log(db).append(entries, signing_key)
             db.execute("INSERT OR REPLACE INTO verdict_cache VALUES (?, ?)", (key, verdict_id))
         return verdict_id, entries
+
+    def _known(self, key: str) -> tuple[str, list[Entry]] | None:
+        row = self._site.db.execute("SELECT verdict_id FROM verdict_cache WHERE key = ?", (key,)).fetchone()
+        return (row[0], Log(self._site.db).entries(row[0])) if row and self._cache else None
 
     @cached_property
     def _signing_key(self) -> SigningKey:

@@ -60,6 +60,8 @@ class Config:
 def _seats(name: str, table: Mapping[str, Any]) -> tuple[Seat, ...]:
     if any("key" in setting.lower() and "env" not in setting.lower() for setting in table):
         raise InputError(f"seat {name!r} holds a key. Put it in an environment variable, and name that in api_key_env.")
+    if "max_tokens" in map(_plain, table):
+        raise InputError("a seat's limit is max_new_tokens. To cap a whole run, put max_tokens above any [seat.NAME].")
     if misplaced := [setting for setting in table if _plain(setting) in (*_CHOICES, *_COURT_SETTINGS)]:
         raise InputError(f"{misplaced[0]!r} is the whole court's setting. Move it above the first [seat.NAME] line.")
     settings = _with_plain_names(table, _SEAT_SETTINGS)

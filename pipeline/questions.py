@@ -6,7 +6,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 from claimcourt.corpora.textfiles import Row
@@ -15,7 +17,7 @@ from claimcourt.pipeline.claimfiles import claim_rows
 from claimcourt.pipeline.claims import Claim, Unreadable
 
 MOST_OPTIONS = 26
-_OPTION_COLUMN = re.compile(r"(?:option|choice)[ _-]?(?:\d+|[a-z])|[a-z]")
+_OPTION_COLUMN = re.compile(r"(?:option|choice)[ _-]?(\d+|[a-z])")
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ def read_questions(path: Path) -> Iterator[Question | Unreadable]:
 def _options(row: Row) -> list[str]:
     value: Any = row.get("options") or row.get("choices")
     if value is None:
-        cells = [cell for name, cell in row.items() if _OPTION_COLUMN.fullmatch(name)]
+        headed = {found[1].zfill(2): cell for name, cell in row.items() if (found := _OPTION_COLUMN.fullmatch(name))}
+        lettered = [row[letter] for letter in takewhile(row.__contains__, ascii_lowercase)]
+        cells = [headed[place] for place in sorted(headed)] or lettered
         while cells and cells[-1] is None:
             cells.pop()
         value = ["" if cell is None else cell for cell in cells]  # a gap is an error: closing it would move the rest

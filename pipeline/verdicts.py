@@ -124,7 +124,7 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Entry]) -> dict[str, Any]:
     """The fields that a verdict and a decision share."""
     moves, readings, ruling = graph.all("move"), graph.standing("reading"), graph["ruling"]
     last_round = max((move["round"] for move in moves if move["move"] == "rule"), default=None)
-    stated = [move for move in graph.standing("move") if move["move"] == "argue"]
+    stated = [move for move in graph.standing("move") if move["move"] == "argue" and "struck" not in move]
     found = {finding["premise"]: finding["verdict"] for finding in ruling["premises"]}
     final = {(move["premise"], move["seat"]): move for move in stated}.values()
     stances = ({stance(r["scores"]) for r in readings if r["exhibit"] == one["exhibit"]} for one in cited)

@@ -65,8 +65,10 @@ class Tally:
 
     def finish(self, verb: str, out: Path | None) -> None:
         counts = ", ".join(f"{count} {outcome}" for outcome, count in self._counts.most_common())
-        spent = f"{time.monotonic() - self._started:.0f} s" + (f" and {self._tokens:,} tokens" if self._tokens else "")
-        note(f"{verb} {self._counts.total()} in {spent}: {counts}.{f' Wrote {out}.' if out else ''}")
+        seconds = time.monotonic() - self._started
+        note(f"{verb} {self._counts.total()} in {seconds:.0f} s: {counts}.{f' Wrote {out}.' if out else ''}")
+        if self._tokens:
+            note(f"They took {self._tokens:,} tokens, counting replies kept from earlier runs.")
         if self._with_failed_seat:
             note(f"Warning: a seat failed on {self._with_failed_seat} of them. `claimcourt audit VERDICT_ID` says why.")
         if self._counts["ERROR"]:

@@ -6,14 +6,17 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from claimcourt.pipeline.llm.replies import Citation, Opinion
+from claimcourt.retrievers.vocabulary import NEGATION
 
 STRUCK = "[struck]"
 _EXHIBIT_ID = re.compile(r"\bE\d+\b")
-_QUOTATION = re.compile(r'["“]([^"“”]+)["”]')
+_QUOTATION = re.compile(r"""(?<!\w)(?:["“][^"“”]+["”]|['‘](?:[^'‘’]|['’](?=\w))+['’](?!\w))""")
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 _SHORTEST_QUOTATION = 4  # words; anything shorter in quotation marks is a term, and not a report of what was said
+_MOST_PLACES = 50  # where a quotation's first words are tried
 _PLAIN_MARKS = str.maketrans("‘’“”–—‐", "''\"\"---")
 
 
@@ -40,9 +43,10 @@ def verified(opinion: Opinion, sources: Mapping[str, str], told: Iterable[str]) 
     quotable = [*sources.values(), *told]
 
     def quotation(match: re.Match[str]) -> str:
-        if len(match[1].split()) < _SHORTEST_QUOTATION or any(is_in(match[1], text) for text in quotable):
+        words = match[0][1:-1]
+        if len(words.split()) < _SHORTEST_QUOTATION or any(is_in(words, text) for text in quotable):
             return match[0]
-        strikes.append(Strike("not_in_source", match[1]))
+        strikes.append(Strike("not_in_source", words))
         return STRUCK
 
     def exhibit(match: re.Match[str]) -> str:
@@ -59,13 +63,21 @@ def verified(opinion: Opinion, sources: Mapping[str, str], told: Iterable[str]) 
 
 
 def is_in(quotation: str, source: str) -> bool:
-    """Spacing, letter case and the shape of quotation marks may differ, and an ellipsis may skip ahead."""
-    text, position = _plain(source), 0
-    for piece in (_plain(piece).strip("\"'.,;: ") for piece in _ELLIPSIS.split(quotation)):
-        if (position := text.find(piece, position)) < 0:
-            return False
-        position += len(piece)
-    return True
+    """Spacing, letter case and the shape of quotation marks may differ. An ellipsis may skip words, but not a "not"."""
+    text = _plain(source)
+    pieces = [piece for cut in _ELLIPSIS.split(quotation) if (piece := _plain(cut).strip("\"'.,;: "))]
+    if not pieces:
+        return True
+    for first in islice(re.finditer(re.escape(pieces[0]), text), _MOST_PLACES):
+        end = first.end()
+        for piece in pieces[1:]:
+            start = text.find(piece, end)
+            if start < 0 or NEGATION.search(text[end:start]):
+                break
+            end = start + len(piece)
+        else:
+            return True
+    return False
 
 
 def _plain(text: str) -> str:

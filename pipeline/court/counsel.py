@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from claimcourt.pipeline.court.floor import Briefing
 from claimcourt.pipeline.court.hearing import Hearing, Turn
 from claimcourt.pipeline.court.matters import answers
+from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.llm import prompts, replies
 from claimcourt.pipeline.llm.chat import CallError, OverfullError, Prompt, Reply
 from claimcourt.pipeline.llm.exchange import Exchange
@@ -38,9 +39,16 @@ class Answer(Generic[T]):
 class Counsel:
     """Each method returns None where the seat gave nothing usable."""
 
-    def __init__(self, hearing: Hearing, exchange: Exchange) -> None:
+    def __init__(self, hearing: Hearing, exchange: Exchange, seats: Sequence[Seat]) -> None:
         self._hearing = hearing
+        self._seats = seats
         self._exchange = exchange
+        self._useless: list[tuple[Seat, Prompt]] = []
+
+    def forget_useless_replies(self) -> None:
+        """After they have cost the claim its verdict, so that the next run asks again."""
+        for seat, prompt in self._useless:
+            self._exchange.forget(seat, prompt)
 
     def premises(self, claim: str, turn: Turn) -> Answer[list[str]] | None:
         def prompt(briefing: Briefing, complaint: str) -> Prompt:
@@ -102,8 +110,7 @@ class Counsel:
                 useless.append(prompt)
         if vital:
             self._hearing.fail(turn, f"its reply {complaint}")
-            for prompt in useless:
-                self._exchange.forget(turn.seat, prompt)
+            self._useless += [(turn.seat, prompt) for prompt in useless]
         return None
 
     def _record(self, task: str, turn: Turn, prompt: Prompt, reply: Reply) -> Entry:
@@ -119,8 +126,8 @@ class Counsel:
     def _rivals(self, turn: Turn, task: str) -> tuple[str, ...]:
         if not turn.seat.runs_here:
             return ()
-        seats = self._hearing.graph["header"]["settings"]["seats"]
-        sharing = {one["name"] for one in seats if one.get("model") == turn.seat.model} - {turn.seat.name}
+        sharing = {seat.name for seat in self._seats if seat.runs_here and seat.model == turn.seat.model}
+        sharing.discard(turn.seat.name)
         calls = self._hearing.graph.all("call")
         alike = (one for one in calls if (one["template"] == f"{prompts.VERSION}/queries") == (task == "queries"))
         return tuple({call["seat"]: call["reply"] for call in alike if call["seat"] in sharing}.values())
@@ -150,9 +157,9 @@ def _shortened(briefing: Briefing) -> Briefing | None:
 
 
 def _spellings(premise: Entry, verdicts: list[str]) -> dict[str, str]:
-    """An option's own text comes before our synonyms, and a letter before both."""
+    """Later ones win: a verdict's own name, then an option's text, then our synonyms."""
     spelt = [(other, verdict) for verdict in verdicts for other in _OTHER_SPELLINGS.get(verdict, ())]
     for letter, option in premise.get("options", {}).items():
-        spelt += [(form, letter) for form in (option, f"option {letter}", f"{letter} {option}")]
+        spelt += [(form, letter) for form in (f"option {letter}", f"{letter} {option}", option)]
     spelt += [(verdict, verdict) for verdict in verdicts]
     return {plain_label(form): verdict for form, verdict in spelt}

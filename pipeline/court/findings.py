@@ -23,4 +23,4 @@ def weighed(graph: EvidenceGraph, premise: Entry) -> list[v1.Weighed]:
     pooled = v2.Pooled(graph, ruling["parameters"])
     if "options" in premise:
         return v3.weigh_exhibits(pooled, premise)
-    return v1.weigh_exhibits(pooled, premise, ruling["parameters"]["debated"])
+    return v1.weigh_exhibits(pooled, premise, ruling["parameters"]["undebated"])

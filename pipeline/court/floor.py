@@ -51,6 +51,11 @@ class Floor:
         seated = self._network.subgraph(seat.name for seat in self.seats)
         return max(reversed(self.seats), key=lambda seat: (seated.degree[seat.name], seat.say))
 
+    @property
+    def has_only_struck_answers(self) -> bool:
+        struck = any("struck" in move for move in self._moves)
+        return struck and all(map(self.is_unheard, self.graph.exhibits(self.premise)))
+
     def hears(self, listener: Seat, speaker: str) -> bool:
         return listener.name == speaker or bool(self._network.has_edge(listener.name, speaker))
 
@@ -86,6 +91,15 @@ class Floor:
         stated = (move for move in self._standing_moves() if move["move"] == "argue")
         return {move["seat"]: move for move in stated if before is None or move["round"] < before}
 
+    def last_turn(self, seat: Seat) -> Entry | None:
+        """The move that ended it, even if that was struck."""
+        return next((m for m in reversed(self._moves) if (m["seat"], m["move"]) == (seat.name, "argue")), None)
+
+    def unseen(self, briefing: Briefing) -> list[Entry]:
+        """What the seat has been told of since its last turn, and hasn't read."""
+        last = self.last_turn(briefing.turn.seat)
+        return [exhibit for exhibit in self.unread(briefing) if not last or exhibit["id"] not in last["shown"]]
+
     def finding(self, seat: Seat | None = None) -> Entry:
         return findings.finding(self.graph, self.premise, seat.name if seat else None)
 
@@ -108,7 +122,7 @@ class Floor:
         self.move(turn, "rule", verdict=verdict, confidence=finding["probabilities"][verdict], stop=stop)
 
     def _standing_moves(self) -> list[Entry]:
-        return [move for move in self._moves if move["seat"] not in self.hearing.failures]
+        return [move for move in self._moves if move["seat"] not in self.hearing.failures and "struck" not in move]
 
 
 def exhibits_named(move: Entry) -> list[str]:

@@ -31,6 +31,7 @@ _TRAILING_ADVERB = re.compile(r"\s+(?:also|later|first|then|now|\w+ly)$")
 _LONGEST_SUBJECT = 8
 _SHORTEST_CLAUSE = 3
 _MOST_PREMISES = 6
+_NOT_A_CONJUNCTION = re.compile(r"\b(?:n?or|if|when|unless|because|whether|that|between|said|says)\b", re.I)
 _JOINING_WORDS = "and but while whereas however also which who whose he she it they his her its their is are was were"
 
 
@@ -48,19 +49,32 @@ def split_premises(claim: str) -> list[str]:
 
 
 def may_be_compound(claim: str) -> bool:
-    return bool(re.search(r"[,;:.]\s|\s(?:and|but|while|which|who)\s", claim))
+    """Whether it has a joint, and nothing that would make its parts mean less than the whole."""
+    return bool(re.search(r"[,;:.]\s|\s(?:and|but|while|which|who)\s", claim)) and not _NOT_A_CONJUNCTION.search(claim)
 
 
 def is_faithful(premises: Sequence[str], claim: str) -> bool:
-    """Whether a language model's parts use all of the claim's words and no others. Its word is not taken for it."""
+    """Whether a language model's parts are the claim's words in order, each after at most a repeated subject."""
 
-    def words(text: str) -> set[str]:
-        return set(terms(text)).difference(terms(_JOINING_WORDS), ["s"])
+    def words(text: str) -> list[str]:
+        return [term for term in terms(text) if term not in joining]
 
-    whole = " ".join(premises)
+    def run_of(found: Sequence[str]) -> str:
+        return "".join(f" {word} " for word in found)
+
+    joining = {*terms(_JOINING_WORDS), "s"}
+    whole, used = words(claim), 0
+    for part in map(words, premises):
+        for repeated in range(len(part)):
+            new = part[repeated:]
+            if whole[used : used + len(new)] == new and run_of(part[:repeated]) in run_of(whole[:used]):
+                used += len(new)
+                break
+        else:
+            return False
     clauses = all(len(premise.split()) >= _SHORTEST_CLAUSE for premise in premises)
-    negated_alike = len(NEGATION.findall(whole)) == len(NEGATION.findall(claim))
-    return len(premises) <= _MOST_PREMISES and clauses and negated_alike and words(whole) == words(claim)
+    negated_alike = len(NEGATION.findall(" ".join(premises))) == len(NEGATION.findall(claim))
+    return used == len(whole) and len(premises) <= _MOST_PREMISES and clauses and negated_alike
 
 
 def _clauses(sentence: str) -> list[str]:

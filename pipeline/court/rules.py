@@ -52,7 +52,5 @@ def rules_for(effort: str) -> Rules:
 
 
 def undebated(rules: Rules) -> Rules:
-    """The same retrieval and first reading, and nothing after them."""
-    return replace(
-        rules, rounds=0, seats=rules.seats[:1], protocol="rotating", topology="full", sparse=False, quorum=None
-    )
+    """The same retrieval and first reading, and nothing after them. Later seats only stand in for one that fails."""
+    return replace(rules, rounds=0, protocol="rotating", sparse=False, quorum=1)

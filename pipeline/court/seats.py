@@ -79,7 +79,8 @@ class Seat(ModelSettings):
     def _check(self) -> None:
         for name in ("reader", "brief", "corpus"):
             require_text(name, getattr(self, name))
-        require_number("weight", self.weight, float, 0.01, 100)
+        if self.weight is not None:
+            require_number("weight", self.weight, float, 0.01, 100)
         if len(self.brief or "") > _LONGEST_BRIEF:
             raise InputError(f"`brief` is over the limit of {_LONGEST_BRIEF:,} characters. Shorten it.")
         if self.is_llm and self.reader:

@@ -36,9 +36,9 @@ class Sitting:
         if shared and "options" in floor.premise:  # an answer often lies a hop away from the question's own words
             found = [*found, *shared.extend("pro", 1, self._options)]
         exhibits = [floor.hearing.admit(floor.premise, excerpt, turn) for excerpt in found]
-        for place, seat in enumerate(rules.seats):
+        for seat in rules.seats:
             # A local seat pays by the exhibit, so only the first starts with them all.
-            floor.hand(exhibits if seat.is_llm or not place else exhibits[: rules.contested], seat)
+            floor.hand(exhibits if seat.is_llm or seat == turn.seat else exhibits[: rules.contested], seat)
             if own := self._inquiries.own.get(seat.name):
                 found = own.open("pro", rules.contested)
                 found = [*found, *(own.extend("pro", 1, [seat.brief]) if seat.brief else ())]
@@ -50,7 +50,7 @@ class Sitting:
     def speak_first(self, number: int, role: str) -> None:
         """The first seat answers alone. If it fails, the next takes its place."""
         floor = self.floor
-        while not floor.positions():
+        while not floor.last_turn(floor.seats[0]):
             floor.hand(self._opening, floor.seats[0])
             self.speak([Turn(number, floor.seats[0], role)], "answer")
 
@@ -59,6 +59,8 @@ class Sitting:
         floor = self.floor
         exhibits = floor.graph.exhibits(floor.premise)
         chance = chance_of_change(gate_features(floor.finding(), exhibits), self._gate)
+        if floor.has_only_struck_answers:  # so nothing is settled
+            chance = 1.0
         if exhibits or not floor.premise.get("on_evidence", True):
             floor.rounds, seats = allowance(chance, floor.rules)
             floor.size = len(seats)

@@ -10,6 +10,7 @@ from claimcourt.pipeline.court.seats import Seat
 
 SPARSE_SPEAKERS = 3
 CONVERGED_ABOVE = 0.9
+_MOST_COUNTED = 4  # exhibits, in a bid
 _UNTOLD, _UNREAD, _SILENT_SO_FAR, _UNANSWERED = 3.0, 0.5, 1.0, 1.5
 
 
@@ -30,9 +31,8 @@ def has_converged(floor: Floor) -> bool:
 
 def _bid(floor: Floor, seat: Seat, number: int) -> float:
     briefing = floor.briefing(Turn(number, seat, ""))
-    unread = floor.unread(briefing)
-    bid = sum(_UNTOLD if floor.is_unheard(exhibit) else _UNREAD for exhibit in unread[:4])
-    last = floor.positions().get(seat.name)
+    bid = sum(_UNTOLD if floor.is_unheard(exhibit) else _UNREAD for exhibit in floor.unseen(briefing)[:_MOST_COUNTED])
+    last = floor.last_turn(seat)
     if last is None:
         return bid + _SILENT_SO_FAR
     heard = [floor.graph[name] for name in briefing.heard]

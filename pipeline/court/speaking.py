@@ -14,6 +14,7 @@ from claimcourt.pipeline.court.floor import Briefing, Floor
 from claimcourt.pipeline.court.hearing import Turn
 from claimcourt.pipeline.court.matters import answers, stance
 from claimcourt.pipeline.interleaving import in_order
+from claimcourt.pipeline.llm.exchange import TokenCapError
 from claimcourt.pipeline.llm.replies import Citation, Opinion
 from claimcourt.provenance.record import Entry, millionths
 from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, Scores
@@ -23,22 +24,32 @@ _EMERGING = {SUPPORTED: "claimant", REFUTED: "respondent"}
 _OUTWEIGHED = 0.15  # the chance given to a citation that the seat's own verdict goes against
 _SURE_RANGE = (0.7, 0.98)  # what a stated confidence of 0 and of 100 come to
 _STRAY = 0.005
+_NOTHING = {"text": STRUCK, "struck": True}
 
 
 def speak(floor: Floor, counsel: Counsel, turns: Sequence[Turn], task: str) -> None:
     """The turns are taken at once: none hears another. `task` names a language model's prompt."""
+
+    def consult(briefing: Briefing) -> Answer[Opinion] | TokenCapError | None:
+        try:
+            return counsel.opinion(floor.premise, briefing, task)
+        except TokenCapError as error:  # raised once the others' calls are on the record, since they are paid for
+            return error
+
     sitting = [turn for turn in turns if turn.seat.name not in floor.hearing.failures]
     briefings = [floor.briefing(turn, alone=task == "answer") for turn in sitting]
     # With evidence called for and none in hand, a model's opinion couldn't count, so it isn't asked for one.
     asked = [b for b in briefings if b.turn.seat.is_llm and (b.exhibits or not floor.premise.get("on_evidence", True))]
-    calls = (partial(counsel.opinion, floor.premise, briefing, task) for briefing in asked)
-    replies = dict(zip((b.turn.seat.name for b in asked), in_order(calls, len(asked)), strict=True))
+    results = in_order((partial(consult, briefing) for briefing in asked), len(asked))
+    replies = dict(zip((briefing.turn.seat.name for briefing in asked), results, strict=True))
     for briefing in briefings:
-        name = briefing.turn.seat.name
-        if name not in replies:
-            _read_and_state(floor, briefing, task)
-        elif answer := replies[name]:
+        answer = replies.get(briefing.turn.seat.name)
+        if isinstance(answer, TokenCapError):
+            raise answer
+        if answer:
             _hear_out(floor, answer, task)
+        elif briefing not in asked:
+            _read_and_state(floor, briefing, task)
 
 
 def challenge(floor: Floor, turn: Turn, reading: Entry, against: str, sustained: bool) -> None:
@@ -76,19 +87,22 @@ def _hear_out(floor: Floor, answer: Answer[Opinion], task: str) -> None:
     sources = {name: f"{excerpt.text}\n{excerpt.document.text}" for name, excerpt in shown.items()}
     opinion, strikes = verified(answer.value, sources, [answer.call["prompt"]])
     opinion = replace(opinion, citations=[one for one in opinion.citations if one.stance in answers(floor.premise)])
-    if void := floor.premise.get("on_evidence", True) and not _is_backed(opinion):
-        strikes.append(Strike("uncited", opinion.verdict))
-        opinion = Opinion(NOT_ENOUGH_INFO, 0.0, [], "", STRUCK)
     last = floor.positions().get(turn.seat.name)
-    refused = task == "hold" and last and not _may_change(floor, briefing, opinion, last["verdict"])
-    for strike in [*strikes, *([Strike("no_new_evidence", opinion.verdict)] if refused else [])]:
+    if floor.premise.get("on_evidence", True) and not _is_backed(opinion):
+        void = Strike("uncited", opinion.verdict)
+    elif task == "hold" and last and not _may_change(floor, briefing, opinion, last["verdict"]):
+        void = Strike("no_new_evidence", opinion.verdict)
+    else:
+        void = None
+    for strike in filter(None, (*strikes, void)):
         hearing.add("strike", call=answer.call["id"], **asdict(strike), **turn.fields())
-    if last and refused:
-        _state(floor, briefing, last["verdict"], last["confidence"], last["cites"])
+    if void:  # it stands where it stood, which before its first sound answer is nowhere
+        stood = last or {"verdict": NOT_ENOUGH_INFO, "confidence": 0, "cites": []}
+        _state(floor, briefing, stood["verdict"], stood["confidence"], stood["cites"], **({} if last else _NOTHING))
         return
     cited = {citation.exhibit: citation for citation in opinion.citations}
     misquoted = {strike.exhibit for strike in strikes} - cited.keys()
-    for exhibit in () if void else briefing.exhibits:
+    for exhibit in briefing.exhibits:
         before = floor.stance_on(exhibit, turn.seat)
         if exhibit["id"] not in misquoted:
             reading = hearing.note_reading(exhibit, turn, _scores(floor.premise, opinion, cited.get(exhibit["id"])))

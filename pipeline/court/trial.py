@@ -89,17 +89,33 @@ class Court:
         started, created = time.perf_counter(), datetime.now(UTC).isoformat(timespec="seconds")
         record = Record(created=created, nonce=secrets.token_hex(16), watermark={"commitments": {}}, **header)
         hearing = Hearing(record, self.runtime)
-        counsel = Counsel(hearing, self.exchange)
+        counsel = Counsel(hearing, self.exchange, self.rules.seats)
         try:
-            for premise in premises(hearing, counsel):
-                inquiries = library.inquiries(premise["text"], self.rules.seats, self.runtime)
-                floor = Floor(hearing, premise, self.rules)
-                PROTOCOLS[self.rules.protocol](Sitting(floor, counsel, inquiries, self.calibration.gate))
+            self._hold(premises(hearing, counsel), hearing, counsel, library)
         except (NoQuorumError, TokenCapError) as error:
+            if isinstance(error, NoQuorumError):
+                counsel.forget_useless_replies()
             raise MistrialError(error, _cost(hearing, started)) from None
         ruling = rulings.rule(hearing.graph)
         record.add("ruling", **ruling, reason=wording.reason(ruling, hearing.graph), cost=_cost(hearing, started))
         return record.entries
+
+    def _hold(self, premises: Sequence[Entry], hearing: Hearing, counsel: Counsel, library: Library) -> None:
+        """A seat that fails takes its readings with it, so an earlier premise that rested on them is heard again."""
+        waiting = list(premises)
+        while waiting:
+            premise, failed = waiting.pop(0), set(hearing.failures)
+            inquiries = library.inquiries(premise["text"], self.rules.seats, self.runtime)
+            floor = Floor(hearing, premise, self.rules)
+            PROTOCOLS[self.rules.protocol](Sitting(floor, counsel, inquiries, self.calibration.gate))
+            lost = [one for one in hearing.graph.all("reading") if one["seat"] in hearing.failures.keys() - failed]
+            unsound = {hearing.graph[reading["exhibit"]]["premise"] for reading in lost} - {premise["id"]}
+            waiting += [one for one in premises if one["id"] in unsound and one not in waiting]
+            if floor.has_only_struck_answers:
+                raise NoQuorumError(
+                    "No seat gave an answer that stands: each cited nothing, or words that are not in the source. "
+                    "Seat a local reader too, or a stronger model."
+                )
 
     def _split(self, claim: str, hearing: Hearing, counsel: Counsel) -> list[str]:
         """By the first language model, if there is one and its parts say what the claim says."""
@@ -113,7 +129,7 @@ class Court:
 
     @property
     def _tables(self) -> dict[str, Any]:
-        return dict(self.calibration.ruling["parameters"])
+        return {"undebated": self.calibration.ruling["parameters"]["undebated"]}
 
     def _pooling(self, ruling_version: int, parameters: dict[str, Any]) -> dict[str, Any]:
         says = {seat.name: millionths(seat.say) for seat in self.rules.seats}

@@ -104,8 +104,6 @@ def _agreement(finding: Entry, graph: EvidenceGraph) -> str:
 
 def _nearest(premise: Entry, graph: EvidenceGraph) -> str:
     exhibits = graph.exhibits(premise)
-    if exhibits and not any(map(graph.readings, exhibits)):
-        return " Every answer was struck, for want of a citation that holds."
     if not exhibits or exhibits[0]["signals"]["relevance"] < 0:
         return " No passage is clearly about it."
     sustained = [move for move in graph.moves(exhibits[0]) if move.get("sustained") and move["detail"]]

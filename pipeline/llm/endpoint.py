@@ -13,8 +13,10 @@ from claimcourt.errors import InputError
 from claimcourt.pipeline.llm.chat import CallError, OverfullError, Prompt, Reply
 from claimcourt.pipeline.llm.settings import ModelSettings
 
-OVERFULL = re.compile(r"context[ _-]?(?:length|size|window)|too (?:long|many tokens)|max_model_len", re.I)
+OVERFULL = re.compile(r"context[ _-]?(?:length|size|window)|(?:prompt|input)\b.{0,30}too long|max_model_len", re.I)
 _SHORTEST_SECRET = 8  # local servers take placeholders such as "ollama", which are ordinary words in a reply
+_OURS = ("", "authorization", "content-type")
+_LONGEST_RETRY_AFTER = 120  # seconds; the client's own limit
 _HINTS = {
     400: "Check `response_format` and `parameters`",
     401: "Check the key that `api_key_env` names",
@@ -44,11 +46,11 @@ class Endpoint:
         try:
             return self._reply(prompt, self._client.chat.completions.create(**self._request(prompt)))
         except openai.APITimeoutError:
-            raise CallError(f"no reply within {self._settings.timeout:g} s. Raise `timeout`") from None
+            raise too_slow(self._settings) from None
         except openai.APIConnectionError:
             raise CallError("the server can't be reached. Check `url`, and that it is running") from None
         except openai.APIStatusError as error:
-            if error.status_code == 413 or (error.status_code != 429 and OVERFULL.search(str(error))):
+            if error.status_code == 413 or (error.status_code != 429 and OVERFULL.search(f"{error} {error.body}")):
                 raise OverfullError from None
             hint = _HINTS.get(error.status_code, "See its log")
             raise CallError(f"the server answered {error.status_code}. {hint}") from None
@@ -59,11 +61,14 @@ class Endpoint:
     def _client(self) -> Any:
         import openai
 
-        # Left unset, the key and account would come from OPENAI_* variables, and go to whatever server this is.
+        # Left unset, the key, account and headers would come from OPENAI_* variables, and go to any server.
+        ambient = [line.split(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+        unwanted = [name for name in (*ambient, "OpenAI-Organization", "OpenAI-Project") if name.lower() not in _OURS]
+        key = self._key or "none"
         return openai.OpenAI(
             base_url=self._settings.url,
-            api_key=self._key or "none",
-            default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},
+            api_key=key,
+            default_headers=dict.fromkeys(unwanted, openai.omit) | {"Authorization": f"Bearer {key}"},
             timeout=self._settings.timeout,
             max_retries=self._settings.retries,
         )
@@ -87,8 +92,22 @@ class Endpoint:
             text = "".join(part.get("text", "") for part in text)
         return Reply.counted(
             prompt,
-            text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text,
+            self._without_key(text),
             (getattr(completion.usage, "prompt_tokens", None), getattr(completion.usage, "completion_tokens", None)),
             cut_off=choice.finish_reason == "length",
             refused=bool(choice.message.refusal) or choice.finish_reason == "content_filter",
         )
+
+    def _without_key(self, text: str) -> str:
+        """However JSON spells it."""
+        spelt = "".join(rf"(?:\\?{re.escape(character)}|\\u{ord(character):04x})" for character in self._key)
+        return re.sub(spelt, "[key]", text, flags=re.I) if len(self._key) >= _SHORTEST_SECRET else text
+
+
+def patience(settings: ModelSettings) -> float:
+    """The most seconds that a call may take. The client times only silences, and some servers send blank lines."""
+    return settings.timeout * (settings.retries + 1) + _LONGEST_RETRY_AFTER * settings.retries
+
+
+def too_slow(settings: ModelSettings) -> CallError:
+    return CallError(f"no reply within {settings.timeout:g} s. Raise `timeout`")

@@ -6,8 +6,8 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import closing
+from concurrent.futures import Future, InvalidStateError
+from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import ClaimcourtError
 from claimcourt.pipeline.interleaving import wait_for_any
 from claimcourt.pipeline.llm.chat import ChatModel, OverfullError, Prompt, Reply
-from claimcourt.pipeline.llm.endpoint import Endpoint
+from claimcourt.pipeline.llm.endpoint import Endpoint, patience, too_slow
 from claimcourt.pipeline.llm.llama import LlamaIndexModel
 from claimcourt.pipeline.llm.local import LocalModel
 from claimcourt.pipeline.llm.settings import ModelSettings
@@ -54,7 +54,7 @@ class Exchange:
 
     def ask(self, settings: ModelSettings, prompt: Prompt) -> Reply:
         """Raises `CallError` if there is no reply. Other jobs run meanwhile."""
-        key, most = self._key(settings, prompt), prompt.estimated_tokens + settings.max_new_tokens
+        key, most = self._key(settings, prompt), prompt.estimated_tokens + settings.longest_reply
         if settings.context_tokens and most > settings.context_tokens:
             raise OverfullError
         while key not in self._flying:
@@ -97,6 +97,11 @@ class Exchange:
 
     def _start(self, key: str, settings: ModelSettings, prompt: Prompt, most: int) -> None:
         model, future = self._model(settings), Future[Reply]()
+        self._flying[key] = future, most
+
+        def fail(error: Exception) -> None:
+            with suppress(InvalidStateError):
+                future.set_exception(error)
 
         def call() -> None:
             try:
@@ -106,13 +111,18 @@ class Exchange:
                     db.execute("INSERT OR REPLACE INTO reply_cache VALUES (?, ?)", (key, json.dumps(asdict(reply))))
                 future.set_result(reply)
             except Exception as error:
-                future.set_exception(error)
+                fail(error)
 
-        self._flying[key] = future, most
         if settings.runs_here:  # it already uses every core
             call()
-        else:  # a daemon, so that Ctrl-C doesn't wait for a silent server
-            threading.Thread(target=call, daemon=True).start()
+            return
+        # Daemons, so that Ctrl-C doesn't wait for a silent server.
+        if settings.url:
+            alarm = threading.Timer(patience(settings), fail, [too_slow(settings)])
+            alarm.daemon = True
+            future.add_done_callback(lambda _: alarm.cancel())
+            alarm.start()
+        threading.Thread(target=call, daemon=True).start()
 
     def _stored(self, key: str) -> Reply | None:
         with closing(self._connect()) as db:

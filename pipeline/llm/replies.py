@@ -47,7 +47,7 @@ def opinion(reply: Reply, spellings: Mapping[str, str]) -> Opinion:
     citations = []
     for item in _items(found.get("citations")):
         cited = _with_plain_names(item) if isinstance(item, dict) else {"exhibit": item}
-        stance = spellings.get(plain_label(cited.get("stance")), verdict)
+        stance = spellings.get(plain_label(cited["stance"]), "") if cited.get("stance") else verdict
         citations.append(Citation(_text(cited.get("exhibit")).upper()[:40], stance, _text(cited.get("quote"))))
     confidence = _confidence(found.get("confidence"))
     return Opinion(verdict, confidence, citations, _text(found.get("check")), _text(found.get("argument")))
@@ -65,7 +65,10 @@ def json_object(reply: Reply, needed: str) -> dict[str, Any]:
     if reply.refused:
         raise UnusableError("was a refusal")
     # Drafts inside the thinking are not the answer. Some servers send the closing tag alone.
-    answer = re.split(r"<think(?:ing)?>", re.split(r"</think(?:ing)?>", reply.text)[-1])[0].strip()[:_LONGEST_JSON]
+    text = reply.text.strip()
+    if not text.startswith("{"):  # otherwise a tag can only be quoted text
+        text = re.sub(r"^<think(?:ing)?>.*", "", re.split(r"</think(?:ing)?>", text, maxsplit=1)[-1], flags=re.S)
+    answer = text.strip()[:_LONGEST_JSON]
     if not answer:
         raise UnusableError("ran out of tokens before the answer" if reply.cut_off else "was empty")
     starts = [match.start() for match in re.finditer(r"\{", answer)][:_MOST_STARTS]
@@ -79,7 +82,9 @@ def json_object(reply: Reply, needed: str) -> dict[str, Any]:
 
 
 def plain_label(value: Any) -> str:
-    return re.sub(r"[\W_]", "", str(value).casefold())
+    """Without case, spacing or the marks around a label. Those that tell C++ from C, or 1.5 from -15, stay."""
+    words = re.sub(r"(?<=[a-z])-(?=[a-z])|(?<!\d)[.:]|[.:](?!\d)|[_*\"'()]", " ", str(value).casefold())
+    return "".join(words.split())
 
 
 def _repaired(text: str) -> dict[str, Any]:
@@ -101,7 +106,7 @@ def _confidence(value: Any) -> float:
     with suppress(ValueError):
         number = float(str(value).strip().removesuffix("%"))
         if 0 <= number <= 100:
-            return number if number <= 1 and "%" not in str(value) else number / 100
+            return number if number <= 1 and "." in str(value) and "%" not in str(value) else number / 100
     raise UnusableError('had no "confidence" from 0 to 100')
 
 

@@ -46,12 +46,20 @@ class ModelSettings:
     def runs_here(self) -> bool:
         return self.model is not None and self.url is None
 
+    @property
+    def longest_reply(self) -> int:
+        """In tokens, by whichever limit is really sent."""
+        limits = [self.parameters.get(name) for name in ("max_completion_tokens", "max_tokens")]
+        limits += [getattr(self.llm, name, None) for name in ("max_tokens", "max_new_tokens")]
+        return next((limit for limit in limits if isinstance(limit, int) and limit > 0), self.max_new_tokens)
+
     def __post_init__(self) -> None:
         for name, (kind, least, most) in _RANGES.items():
-            require_number(name, getattr(self, name), kind, least, most)
+            if name != "context_tokens" or self.context_tokens is not None:
+                require_number(name, getattr(self, name), kind, least, most)
         for name in ("model", "url", "api_key_env"):
             require_text(name, getattr(self, name))
-        if self.llm is not None and (self.model or self.url or not hasattr(self.llm, "chat")):
+        if self.llm is not None and (self.model or self.url or not hasattr(self.llm, "metadata")):
             raise InputError("`llm` takes a llama-index LLM, with no `model` or `url` beside it.")
         if self.url is not None:
             self._check_url(self.url)
@@ -81,7 +89,7 @@ class ModelSettings:
 
 
 def require_number(name: str, value: Any, kind: type, least: float, most: float) -> None:
-    if value is not None and (type(value) not in (int, kind) or not least <= value <= most):
+    if type(value) not in (int, kind) or not least <= value <= most:
         raise InputError(f"`{name}` should be a {'whole ' if kind is int else ''}number from {least:,} to {most:,}.")
 
 

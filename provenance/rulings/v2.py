@@ -40,6 +40,10 @@ class Pooled(EvidenceGraph):
     def moves(self, exhibit: Entry) -> list[Entry]:
         return []
 
+    def gates(self, premise: Entry) -> list[Entry]:
+        """None, so that version 1 takes its undebated weights, which were fitted on one reading an exhibit."""
+        return []
+
     def _pool(self, votes: Sequence[tuple[Decimal, Scores]]) -> Scores:
         """The weighted mean of log-odds. Weight short of `enough` is made up by doubt, so one weak seat can't rule."""
         floor, cast = self._parameters["floor"], sum(weight for weight, _ in votes)

@@ -68,6 +68,7 @@ def test_unusable_options_are_refused(town, options, problem):
             "q.csv",
             f"\ufeffMy quiz\r\n\r\nQuestion;Option 1;Option 2;Option 3;Option 4\r\n{QUESTION};brick;granite;wood;\r\n",
         ),
+        ("q.csv", f"question,option 3,option 1,option 2,y\n{QUESTION},wood,brick,granite,0\n"),
         ("q.tsv", f"question\tA\tB\tC\n{QUESTION}\tbrick\tgranite\twood\n"),
     ],
 )
@@ -98,3 +99,9 @@ def test_a_row_without_options_fails_alone(town, cli, write):
 )
 def test_an_option_is_read_as_a_statement(question, option, expected):
     assert statement(question, option) == expected
+
+
+@pytest.mark.parametrize("options", [["Java", "C++", "Go"], ["15", "1.5"], ["40", "-40"], ["A+", "B+", "A-"]], ids=str)
+def test_a_model_may_answer_with_the_option_s_own_text(empty, server, counsel, options):
+    server.answer = lambda prompt: opinion(options[1])
+    assert empty.decide(QUESTION, options, seats=["scout", *counsel("a")], debate=False).final_choice_index == 1

@@ -35,5 +35,4 @@ def _is_stable(floor: Floor, number: int) -> bool:
     before, now = floor.positions(number), floor.positions()
     moved = any(name not in before or before[name]["verdict"] != position["verdict"] for name, position in now.items())
     briefings = (floor.briefing(Turn(number, seat, _ROLE)) for seat in floor.seats if seat.name in now)
-    unseen = any(one["id"] not in now[b.turn.seat.name]["shown"] for b in briefings for one in floor.unread(b))
-    return not moved and not unseen
+    return not moved and not any(map(floor.unseen, briefings))

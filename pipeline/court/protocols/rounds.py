@@ -20,7 +20,7 @@ def answer_alone(sitting: Sitting, role: str) -> bool:
     sitting.speak_first(0, role)
     sitting.pass_gate()
     if floor.rounds:
-        others = [seat for seat in _speakers(floor, 0) if seat.name not in floor.positions()]
+        others = [seat for seat in _speakers(floor, 0) if not floor.last_turn(seat)]
         seated = others[: SPARSE_SPEAKERS - 1] if floor.rules.sparse else others
         sitting.speak([Turn(0, seat, role) for seat in seated], "answer")
     return bool(floor.rounds)

@@ -1,6 +1,6 @@
 import pytest
 
-from claimcourt.pipeline.court.premises import split_premises
+from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, split_premises
 
 
 @pytest.mark.parametrize(
@@ -39,3 +39,17 @@ def test_a_claim_whose_parts_do_not_stand_alone_stays_whole(claim):
 def test_a_claim_is_supported_only_if_each_premise_is(town, claim, verdict):
     found = town.verify(claim)
     assert (found.verdict, found.premises[0].verdict, found.premises[1].verdict) == (verdict, "SUPPORTED", verdict)
+
+
+@pytest.mark.parametrize(
+    ("claim", "parts", "stands"),
+    [
+        ("The tower is wooden and the pier is granite.", ["The tower is wooden.", "The pier is granite."], True),
+        ("The tower is wooden and the pier is granite.", ["The tower is granite.", "The pier is wooden."], False),
+        ("The pier, which opened in 1902, is long.", ["The pier opened in 1902.", "The pier is long."], True),
+        ("The tower is wooden, or the pier is granite.", ["The tower is wooden.", "The pier is granite."], False),
+        ("If the tide is high, the pier is shut.", ["The tide is high.", "The pier is shut."], False),
+    ],
+)
+def test_a_language_model_s_split_stands_only_if_it_keeps_the_meaning(claim, parts, stands):
+    assert (may_be_compound(claim) and is_faithful(parts, claim)) == stands

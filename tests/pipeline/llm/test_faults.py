@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from chat_double import PROMPT_TOKENS, REPLY_TOKENS, Raw, completion, opinion, seat_of
 
-from claimcourt import ClaimcourtError, Workspace
+from claimcourt import Claim, ClaimcourtError, Workspace
 
 CLAIM = "The ferry is free."
 CLAIMS = ["The tower is granite.", CLAIM, "The tower has a lamp.", "The ferry runs on Sundays.", "Walruses vote."]
@@ -20,6 +20,8 @@ FAULTS = {
     "answered 500": Raw(500, headers=AT_ONCE),
     "answered 429": Raw(429, headers=AT_ONCE),
     "answered 404": Raw(404),
+    "answered 504": Raw(504, "The upstream took too long to respond.", AT_ONCE),
+    "shortest prompt overfills": Raw(400, {"error": "The input exceeds the context window."}),
     "not a chat completion": Raw(200, "<html>Welcome</html>"),
     "overfills its context": Raw(400, {"error": {"message": "This model's maximum context length is 2048 tokens."}}),
 }
@@ -89,7 +91,7 @@ def test_too_few_seats_make_an_error_row_that_the_next_run_tries_again(town, ser
 def test_a_capped_run_stops_within_its_cap_and_resumes_without_paying_twice(town, server, counsel):
     court = {"protocol": "three-round", "seats": counsel("a", "b", "c", max_new_tokens=50), "max_tokens": 20 * CALL}
     verdicts = list(town.verify_many(CLAIMS, **court))
-    assert 0 < len(server.requests) <= 20
+    assert 0 < len(server.requests) == sum(verdict.cost.tokens for verdict in verdicts) / CALL <= 20
     assert "cap of 6,800 tokens" in verdicts[-1].error
     for _ in CLAIMS:
         with Workspace() as later:
@@ -123,10 +125,14 @@ def test_a_key_reaches_its_server_and_nothing_else(town, server, counsel, cli, w
     monkeypatch.setenv("COURT_KEY", f"{KEY}\n")
     monkeypatch.setenv("OPENAI_API_KEY", "sk-for-another-service")
     monkeypatch.setenv("OPENAI_ORG_ID", "org-another")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Api-Key: another\nAuthorization: Bearer another")
     table = f'model = "words"\nurl = "{server.url}"\nretries = 0\n'
     keyed = table + 'api_key_env = "COURT_KEY"\n'
     write(".claimcourt/config.toml", f"[seat.echo]\n{keyed}[seat.denied]\n{keyed}[seat.open]\n{table}")
-    answers = {"echo": opinion("REFUTED", ("E1", ""), argument=KEY), "denied": Raw(401, {"error": f"Bad key {KEY}"})}
+    answers = {
+        "echo": opinion("REFUTED", ("E1", ""), argument=KEY).replace("-", "\\u002d"),
+        "denied": Raw(401, {"error": f"Bad key {KEY}"}),
+    }
     server.answer = lambda prompt: answers.get(seat_of(prompt))
     write("claims.txt", CLAIM)
     shown = cli("verify", "claims.txt", "--json", "--verbose").output
@@ -138,3 +144,38 @@ def test_a_key_reaches_its_server_and_nothing_else(town, server, counsel, cli, w
     sent = {(seat_of(p), h["Authorization"]) for p, h in zip(server.prompts, server.headers, strict=True)}
     assert sent == {("echo", f"Bearer {KEY}"), ("denied", f"Bearer {KEY}"), ("open", "Bearer none")}
     assert not any("another" in str(headers) for headers in server.headers)
+
+
+def test_the_cap_allows_for_a_reply_limit_set_in_parameters(town, server, counsel):
+    seats = counsel("a", parameters={"max_completion_tokens": 8000})
+    assert "cap of 5,000" in next(town.verify_many([CLAIM], seats=seats, max_tokens=5000)).error
+    assert not server.requests
+
+
+def test_a_call_that_outlasts_its_timeout_without_falling_silent_is_given_up(town, server, counsel, monkeypatch):
+    monkeypatch.setattr("claimcourt.pipeline.llm.endpoint.Endpoint.complete", lambda *_: server.closing.wait())
+    with pytest.raises(ClaimcourtError, match="no reply within"):
+        town.verify(CLAIM, seats=counsel("a", timeout=0.05))
+
+
+@pytest.mark.parametrize("protocol", ["rotating", "three-round", "panel", "free"])
+def test_a_premise_that_rested_on_a_seat_that_later_fails_is_heard_again(town, server, counsel, protocol):
+    def answer(prompt):
+        if "\npremises:" in prompt:
+            return ""
+        return Raw(500) if seat_of(prompt) == "a" and prompt.startswith('Claim: "The tower') else None
+
+    server.answer = answer
+    verdict = town.verify(f"{CLAIM} The tower is granite.", protocol=protocol, gate=True, seats=counsel(*"abc"))
+    assert ([one.verdict for one in verdict.premises], verdict.flags) == (["REFUTED", "SUPPORTED"], ["seat_failed"])
+
+
+def test_the_stand_in_for_a_first_seat_reads_the_whole_opening(empty, server, counsel, entries):
+    server.answer = lambda prompt: Raw(500)
+    claim = Claim("Today, the gate is open.", context=[f"Today gate {number} is open." for number in range(3)])
+    verdict = empty.verify(claim, seats=[*counsel("a"), "scout"], debate=False)
+    assert [reading["exhibit"] for reading in entries(empty, verdict, "reading")] == ["E1", "E2", "E3"]
+
+
+def test_a_claim_given_twice_is_sealed_once(town, counsel):
+    assert len({verdict.verdict_id for verdict in town.verify_many([CLAIM] * 2, seats=counsel("a"))}) == 1

@@ -79,14 +79,20 @@ def test_no_reply_crashes_the_reader(text):
 
 @pytest.mark.parametrize(
     ("quotation", "found"),
-    [("ferry ISN’T  free.", True), ("The ferry … a pound", True), ("a pound … The ferry", False), ("is free", False)],
+    [
+        ("ferry ISN’T  free.", True),
+        ("it costs … pound", True),
+        ("The ferry … free", False),
+        ("a pound … The ferry", False),
+        ("is free", False),
+    ],
 )
 def test_a_quotation_may_differ_from_its_source_only_in_form(quotation, found):
     assert is_in(quotation, "The ferry isn't\nfree: it costs a pound.") == found
 
 
 def test_invented_exhibits_and_quotations_are_struck_from_prose_too():
-    said = Opinion("REFUTED", 1, [], "", 'E1 says "it costs a pound", E7 "it costs the whole earth". Mind E621.')
+    said = Opinion("REFUTED", 1, [], "", 'E1 says "it costs a pound", E7 ‘it costs the whole earth’. Mind E621.')
     kept, strikes = verified(said, {"E1": "It costs a pound. It has E621."}, [])
     assert kept.argument == f'E1 says "it costs a pound", {STRUCK} {STRUCK}. Mind E621.'
     assert {(one.ground, one.detail) for one in strikes} == {
@@ -103,3 +109,7 @@ def test_quoted_text_stays_one_string_and_spells_no_control_token(pieces):
     assert json.loads(line) == " ".join("".join(pieces).split())
     assert len(line.splitlines()) == 1
     assert not any(token in line for token in ("<|", "</s>", "[INST]"))
+
+
+def test_a_think_tag_inside_the_json_is_only_text():
+    assert read(GOOD.replace("{money}", "</think> <think>")).argument == "It costs </think> <think>."

@@ -71,6 +71,7 @@ def test_a_model_s_own_query_finds_the_exhibit(town, server, counsel, entries):
         (["The tower is granite."], False),
         (["The tower is granite.", "The tower is not tall."], False),
         (["The tower is granite.", "The tower is tall and red."], False),
+        (["The tower is tall.", "The granite is tall."], False),
     ],
 )
 def test_a_model_s_premises_stand_only_if_they_say_what_the_claim_says(town, server, counsel, entries, parts, accepted):
@@ -85,11 +86,20 @@ def test_a_model_s_premises_stand_only_if_they_say_what_the_claim_says(town, ser
     ("citation", "ground"), [(("E99", ""), "no_such_exhibit"), (("E1", "walruses do vote"), "not_in_source")]
 )
 def test_a_false_citation_is_struck_and_decides_nothing(town, server, counsel, entries, citation, ground):
-    server.answer = lambda prompt: opinion("SUPPORTED", citation)
-    verdict = town.verify(Claim("Walruses vote.", context="Walruses swim."), seats=counsel("a", "b", "c"))
+    server.answer = lambda prompt: opinion("SUPPORTED", citation) if seat_of(prompt) != "c" else None
+    claim = Claim("Walruses vote.", context="Walruses swim.")
+    assert "No seat gave an answer that stands" in next(town.verify_many([claim], seats=counsel("a", "b"))).error
+    verdict = town.verify(claim, seats=counsel("a", "b", "c"), protocol="free")
     assert (verdict.verdict, verdict.evidence, verdict.flags) == ("NOT_ENOUGH_INFO", [], ["citation_struck"])
     assert {strike["ground"] for strike in entries(town, verdict, "strike")} == {ground, "uncited"}
-    assert {position.answer for position in verdict.trace} == {"NOT_ENOUGH_INFO"}
+    assert {position.seat for position in verdict.trace} == {"c"}
+    assert verdict.rounds == 3  # a struck answer earns no further turn
+
+
+def test_a_citation_whose_stance_is_unclear_backs_nothing(town, server, counsel):
+    reply = opinion("SUPPORTED", ("E1", "")).replace('"stance": "SUPPORTED"', '"stance": "against"')
+    server.answer = lambda prompt: reply
+    assert next(town.verify_many(["The ferry is free."], seats=counsel("a"))).verdict == "ERROR"
 
 
 def test_a_source_can_t_pass_for_another_exhibit_or_an_instruction(town, server, counsel):
