@@ -34,6 +34,5 @@ def court_of(
     concurrency: int = _CONCURRENCY,
     max_tokens: int | None = None,
 ) -> Court:
-    precision = site.models.precision
-    exchange = Exchange(site.connect, precision, reuse=cache, concurrency=concurrency, max_tokens=max_tokens)
+    exchange = Exchange(site.connect, site.precision, reuse=cache, concurrency=concurrency, max_tokens=max_tokens)
     return Court(site.runtime(calibration, reuse=cache), rules, calibration, exchange)

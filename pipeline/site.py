@@ -56,9 +56,13 @@ class Site:
     def config(self) -> Config:
         return Config.load(self.folder)
 
+    @property
+    def precision(self) -> str:
+        return best_precision() if self.config.precision == "auto" else self.config.precision
+
     @cached_property
     def models(self) -> Models:
-        return local_models(best_precision() if self.config.precision == "auto" else self.config.precision)
+        return local_models(self.precision)
 
     def close(self) -> None:
         if db := self.__dict__.pop("db", None):

@@ -79,7 +79,7 @@ def measure(site: Site, args: argparse.Namespace, claims: Sequence[LabelledClaim
         "reads": fmean(verdict.cost.reads for verdict in verdicts),
         "tokens": fmean(tokens),
         "rounds": fmean(verdict.rounds for verdict in verdicts),
-        "seats": fmean(len({reading["seat"] for reading in graph.all("reading")}) for graph in graphs),
+        "seats": fmean(len({reading["seat"] for reading in graph.all("reading")}) for graph in graphs) if graphs else 0,
     }
     flags = Counter(flag for verdict in verdicts for flag in verdict.flags)
     shown = "  ".join(f"{name} {value:.3f}" for name, value in found.items())

@@ -1,4 +1,5 @@
 import re
+import runpy
 import shutil
 
 import pytest
@@ -32,3 +33,22 @@ def test_the_readme_s_python_runs(root, capsys):
     shutil.copytree(root / "examples", "examples")
     exec(re.search(r"```python\n(.*?)```", (root / "README.md").read_text("utf-8"), re.S)[1], {})
     assert R in capsys.readouterr().out
+
+
+EXPECTED = {
+    "plant-panel": ["Decision: The magnetic-drive pump", "REFUTED: The diaphragm", "DISPUTED: The sealed centrifugal"],
+    "security-questionnaire": ["A1 send", "A2 correct", "D1 send", "T1 ask the owner"],
+    "legal-brief": ["para-2 SUPPORTED", "para-3 SUPPORTED", "para-4 REFUTED", "para-5 WRONG CITATION, see Exhibit C"],
+    "change-description": [
+        f"{end} | diff: {v} | docs: {v}" for end, v in (("seconds.", S), ("times.", R), ("gzip.", N))
+    ],
+    "langgraph-loop": [f"Check 1: {S} {R} {N}", f"Check 2: {S} {S}", "The crossing takes 35 minutes"],
+}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_each_example_runs_and_finds_what_its_readme_says(root, capsys, name):
+    shutil.copytree(root / "examples", "examples", ignore=shutil.ignore_patterns(".claimcourt"))
+    runpy.run_path(f"examples/{name}/run.py")
+    printed = capsys.readouterr().out
+    assert [line for line in EXPECTED[name] if line not in printed] == []
