@@ -75,8 +75,8 @@ class Counsel:
             values = self._values(premise, briefing, complaint)
             return prompts.render(task, schema, exhibits=exhibits, stances=stances, verdicts=verdicts, **values)
 
-        spellings = _spellings(premise, verdicts)
-        return self._ask(task, briefing, prompt, lambda reply: replies.opinion(reply, spellings), vital=True)
+        spellings, longest = _spellings(premise, verdicts), prompts.longest_quote(briefing.turn.seat.max_new_tokens)
+        return self._ask(task, briefing, prompt, lambda reply: replies.opinion(reply, spellings, longest), vital=True)
 
     def _ask(
         self,

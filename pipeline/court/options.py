@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, TypedDict
 
 from claimcourt.errors import InputError
-from claimcourt.pipeline.court.rules import Rules
+from claimcourt.pipeline.court.rules import Rules, thrifty
 from claimcourt.pipeline.court.seats import LOCAL_READERS, LOCAL_SEATS, MOST_SEATS, Seat
 from claimcourt.pipeline.llm.settings import require_number
 
@@ -60,7 +60,7 @@ def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Seq
     # Whoever names seats or a protocol expects a debate. And the first seat can't speak for another's corpus.
     gate = options.get("gate", usual or sparse) and not any(seat.corpus for seat in seats)
     return replace(
-        rules,
+        thrifty(rules) if sparse else rules,
         protocol=protocol,
         topology=topology,
         sparse=sparse,

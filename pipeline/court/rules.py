@@ -54,3 +54,10 @@ def rules_for(effort: str) -> Rules:
 def undebated(rules: Rules) -> Rules:
     """The same retrieval and first reading, and nothing after them. Later seats only stand in for one that fails."""
     return replace(rules, rounds=0, protocol="rotating", sparse=False, quorum=1)
+
+
+def thrifty(rules: Rules) -> Rules:
+    """For a sparse debate. On held-out train claims this nearly halves its reading, at the same accuracy."""
+    if rules.effort != "standard":
+        return rules
+    return replace(rules, contested=1, debate_from=0.2, full_debate_from=0.4)

@@ -7,6 +7,7 @@ from collections import Counter
 from claimcourt.pipeline.court.floor import Floor
 from claimcourt.pipeline.court.hearing import Turn
 from claimcourt.pipeline.court.seats import Seat
+from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO
 
 SPARSE_SPEAKERS = 3
 CONVERGED_ABOVE = 0.9
@@ -25,8 +26,10 @@ def has_converged(floor: Floor) -> bool:
     held: Counter[str] = Counter()
     for position in floor.positions().values():
         held[position["verdict"]] += max(position["confidence"], 1)
+    # Missing evidence is nothing to agree on until somebody has searched again.
+    unsearched = NOT_ENOUGH_INFO in held and not any(position["round"] for position in floor.positions().values())
     untold = any(floor.is_unheard(one) for seat in floor.seats for one in floor.briefing(Turn(0, seat, "")).exhibits)
-    return not untold and max(held.values(), default=0) > CONVERGED_ABOVE * held.total()
+    return not (untold or unsearched) and max(held.values(), default=0) > CONVERGED_ABOVE * held.total()
 
 
 def _bid(floor: Floor, seat: Seat, number: int) -> float:

@@ -32,7 +32,7 @@ def quoted(text: str) -> str:
 
 def opinion_schema(verdicts: Sequence[str], stances: Sequence[str], exhibits: Sequence[str], tokens: int) -> Any:
     """Lengths are shares of the `tokens` allowed, so that a model held to the schema finishes in time."""
-    citation = _object(exhibit=_one_of(exhibits), stance=_one_of(stances), quote=_string(tokens // 3))
+    citation = _object(exhibit=_one_of(exhibits), stance=_one_of(stances), quote=_string(longest_quote(tokens)))
     return _object(
         check=_string(tokens // 2),
         **({"citations": {"type": "array", "items": citation, "maxItems": _MOST_CITATIONS}} if exhibits else {}),
@@ -40,6 +40,10 @@ def opinion_schema(verdicts: Sequence[str], stances: Sequence[str], exhibits: Se
         confidence=_CONFIDENCE,
         argument=_string(tokens),
     )
+
+
+def longest_quote(tokens: int) -> int:
+    return min(tokens // 3, _LONGEST_STRING)
 
 
 def texts_schema(name: str, longest: int) -> dict[str, Any]:

@@ -38,7 +38,7 @@ class Opinion:
     argument: str
 
 
-def opinion(reply: Reply, spellings: Mapping[str, str]) -> Opinion:
+def opinion(reply: Reply, spellings: Mapping[str, str], longest_quote: int = _LONGEST_TEXT) -> Opinion:
     """`spellings` maps each way to write an answer, as `plain_label` leaves it, to that answer."""
     found = json_object(reply, "verdict")
     verdict = spellings.get(plain_label(found["verdict"]))
@@ -48,7 +48,10 @@ def opinion(reply: Reply, spellings: Mapping[str, str]) -> Opinion:
     for item in _items(found.get("citations")):
         cited = _with_plain_names(item) if isinstance(item, dict) else {"exhibit": item}
         stance = spellings.get(plain_label(cited["stance"]), "") if cited.get("stance") else verdict
-        citations.append(Citation(_text(cited.get("exhibit")).upper()[:40], stance, _text(cited.get("quote"))))
+        quote = _text(cited.get("quote"))
+        if longest_quote - 2 <= len(quote) <= longest_quote:  # the schema cut it short, and its end may be filler
+            quote = quote.rsplit(" ", 2)[0]
+        citations.append(Citation(_text(cited.get("exhibit")).upper()[:40], stance, quote))
     confidence = _confidence(found.get("confidence"))
     return Opinion(verdict, confidence, citations, _text(found.get("check")), _text(found.get("argument")))
 

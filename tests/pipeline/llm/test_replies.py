@@ -113,3 +113,8 @@ def test_quoted_text_stays_one_string_and_spells_no_control_token(pieces):
 
 def test_a_think_tag_inside_the_json_is_only_text():
     assert read(GOOD.replace("{money}", "</think> <think>")).argument == "It costs </think> <think>."
+
+
+def test_a_quotation_that_the_schema_cut_short_loses_its_ragged_end():
+    reply = Reply(GOOD.replace("not free", "The ferry is not free, and co("), 1, 1)
+    assert opinion(reply, SPELLINGS, longest_quote=30).citations[0].quote == "The ferry is not free,"
