@@ -102,13 +102,17 @@ def test_in_a_free_debate_the_seat_with_news_speaks_first_and_roles_follow_findi
 
 
 def test_a_sparse_debate_has_three_speakers_a_short_digest_and_five_rounds(town, server, counsel, entries):
-    sides = itertools.cycle(["SUPPORTED", "REFUTED"])
+    both = ["SUPPORTED", "REFUTED"]
+    # One cycle a seat, so that the order in which calls arrive changes nothing.
+    sides = {name: itertools.cycle(both[:: -1 if name in "bdfh" else 1]) for name in "abcdefgh"}
 
     def wavering(prompt):
-        return None if "\nqueries:" in prompt else opinion(next(sides), ("E1", ""), argument="On and on, " * 100)
+        if "\nqueries:" in prompt:
+            return None
+        return opinion(next(sides[seat_of(prompt)]), ("E1", ""), argument="On and on, " * 100)
 
     server.answer = wavering
-    court = {"protocol": "panel", "seats": counsel(*"abcdefgh"), "sparse": True, "gate": False, "concurrency": 1}
+    court = {"protocol": "panel", "seats": counsel(*"abcdefgh"), "sparse": True, "gate": False}
     verdict = town.verify(Claim("The gate is open.", context="The gate is ajar."), **court)
     rounds = [position.round for position in verdict.trace if position.role != "judge"]
     assert max(map(rounds.count, rounds)) == 3

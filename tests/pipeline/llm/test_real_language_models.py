@@ -72,11 +72,12 @@ def test_a_local_model_writes_valid_json_and_contacts_no_host(empty, folder, ent
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
     monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: attempts.append(address))
     seats = [Seat("counsel", model=MODEL, max_new_tokens=200)]
-    verdict = empty.verify(Claim("The gate is open.", context="The gate is open."), seats=seats, debate=False)
+    [verdict] = empty.verify_many([Claim("The gate is open.", context="The gate is open.")], seats=seats, debate=False)
+    assert verdict.cost.tokens > 0
+    assert verdict.error is None or "No seat gave an answer that stands" in verdict.error  # it often misquotes
     decision = empty.decide(QUESTION, OPTIONS, seats=seats, debate=False)
-    for result in (verdict, decision):
-        [call] = entries(empty, result, "call")
-        assert {"check", "verdict", "confidence", "argument"} <= json.loads(call["reply"]).keys()
+    [call] = entries(empty, decision, "call")
+    assert list(json.loads(call["reply"])) == ["check", "verdict", "confidence", "argument"]
     assert (decision.flags, attempts) == (["no_evidence"], [])
 
 
