@@ -1,20 +1,80 @@
-"""Audit a bundle with no workspace, corpus or model."""
+"""Audit a bundle, which takes no workspace, corpus or model; or a workspace's verdict, or its whole log."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from claimcourt.locations import PathLike, workspace_folder
+from claimcourt.pipeline.archive import Archive
+from claimcourt.pipeline.records import bundle_of, mark_keys
+from claimcourt.pipeline.staleness import sources_check
 from claimcourt.provenance.audit import Audit, audit
-from claimcourt.provenance.bundle import read_bundle
-from claimcourt.provenance.keys import Keyring, read_public_keys
+from claimcourt.provenance.bundle import Bundle, read_bundle
+from claimcourt.provenance.checks import Check, checked
+from claimcourt.provenance.history import History, LogAudit
+from claimcourt.provenance.keys import read_public_keys
 from claimcourt.provenance.notes import PublicKey
+from claimcourt.provenance.witness import read_checkpoint
 
 
-def audit_bundle(path: PathLike, *, key: PathLike | None = None, workspace: PathLike | None = None) -> Audit:
+def audit_bundle(
+    path: PathLike, *, key: PathLike | None = None, workspace: PathLike | None = None, replay: bool = False
+) -> Audit:
     """Check a bundle file. Trust comes from the `key` file, or else from the workspace, if there is one."""
-    return audit(read_bundle(Path(path)), trusted_keys(key, workspace_folder(workspace)))
+    return _audited(read_bundle(Path(path)), Archive(workspace_folder(workspace)), key, replay)
 
 
-def trusted_keys(key: PathLike | None, workspace: Path) -> list[PublicKey]:
-    return read_public_keys(Path(key)) if key else Keyring(workspace).trusted()
+def audit_verdict(
+    archive: Archive, verdict_id: str, key: PathLike | None, replay: bool, since: PathLike | None
+) -> Audit:
+    note = read_checkpoint(Path(since)) if since else None
+    result = _audited(bundle_of(archive, verdict_id, with_sources=True), archive, key, replay)
+    more = sources_check(archive.db, result.entries) if result.entries else []
+    if note:
+        with _history(archive, key) as history:
+            more.append(checked("since", partial(history.since, note)))
+    return replace(result, checks=[*result.checks, *more])
+
+
+def audit_log(archive: Archive, key: PathLike | None, since: PathLike | None, progress: Callable[[], None]) -> LogAudit:
+    # The kept checkpoint is read first, so that a verdict sealed meanwhile can't put it ahead of the log.
+    note, kept = read_checkpoint(Path(since)) if since else None, archive.witness.note()
+    with _history(archive, key) as history:
+        result, more = history.audit(archive.keyring.watermark_secrets(), progress), []
+        if kept:
+            more.append(_against_kept(checked("latest", partial(history.since, kept)), archive.witness.path))
+        if note:
+            more.append(checked("since", partial(history.since, note)))
+    return replace(result, checks=[*result.checks, *more])
+
+
+def _audited(bundle: Bundle, archive: Archive, key: PathLike | None, replay: bool) -> Audit:
+    result = audit(bundle, _trusted(archive, key), partial(mark_keys, archive))
+    if not replay or not result.entries:
+        return result
+    from claimcourt.pipeline.replay import replayed
+
+    return replace(result, checks=[*result.checks, checked("replay", lambda: replayed(archive, result.entries))])
+
+
+def _against_kept(check: Check, path: Path) -> Check:
+    if check.status == "failed":
+        return replace(check, detail=f"{check.detail}. If you restored a backup on purpose, delete {path}")
+    return replace(check, detail="no verdict is missing from the end") if check.status == "passed" else check
+
+
+@contextmanager
+def _history(archive: Archive, key: PathLike | None) -> Iterator[History]:
+    """The log at one moment, whatever is sealed meanwhile."""
+    _ = archive.log
+    with closing(archive.connect()) as db:
+        db.execute("BEGIN")
+        yield History(db, _trusted(archive, key))
+
+
+def _trusted(archive: Archive, key: PathLike | None) -> list[PublicKey]:
+    return read_public_keys(Path(key)) if key else archive.keyring.trusted()

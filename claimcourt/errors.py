@@ -17,5 +17,9 @@ class WorkspaceError(ClaimcourtError):
     """The workspace lacks what was asked for, or can't be opened."""
 
 
+class RecordError(ClaimcourtError):
+    """A verdict's record is not what was written."""
+
+
 class NewerFormatError(ClaimcourtError):
     """Something was stored by a later release. It is left untouched."""

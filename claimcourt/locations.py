@@ -17,6 +17,11 @@ def workspace_folder(given: PathLike | None) -> Path:
     return Path(given or os.environ.get("CLAIMCOURT_WORKSPACE") or ".claimcourt").expanduser()
 
 
+def is_path(target: PathLike) -> bool:
+    """Rather than a verdict's id."""
+    return not isinstance(target, str) or os.path.isfile(target) or any(mark in target for mark in "./\\")  # noqa: PTH113
+
+
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     """Write beside the file and rename at the end, so that a failed run leaves the old file whole."""

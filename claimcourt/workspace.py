@@ -8,10 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from claimcourt.auditing import trusted_keys
+from claimcourt.attributing import attribute
+from claimcourt.auditing import audit_log, audit_verdict
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.corpora.store import Corpus, CorpusInfo, corpus_names
+from claimcourt.exports.formats import exported
 from claimcourt.locations import PathLike, replacing, workspace_folder
 from claimcourt.pipeline import searching
 from claimcourt.pipeline.batch import Batch
@@ -22,13 +24,15 @@ from claimcourt.pipeline.court.options import CourtOptions
 from claimcourt.pipeline.decisions import Deciding, Decision
 from claimcourt.pipeline.evaluation import Evaluation, evaluate
 from claimcourt.pipeline.questions import Question, read_questions
-from claimcourt.pipeline.records import bundle_of
+from claimcourt.pipeline.records import intact_record
 from claimcourt.pipeline.searching import Hit
 from claimcourt.pipeline.site import Site
 from claimcourt.pipeline.training.tuning import TuningReport, tune
 from claimcourt.pipeline.verdicts import Verdict
-from claimcourt.provenance.audit import Audit, audit
-from claimcourt.provenance.bundle import bundle_text
+from claimcourt.provenance.audit import Audit
+from claimcourt.provenance.blame import Blame, blame
+from claimcourt.provenance.history import LogAudit
+from claimcourt.provenance.watermark.attribution import Attribution
 
 if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
@@ -171,14 +175,57 @@ class Workspace:
     def undo_tune(self) -> None:
         self._site.tunings.undo()
 
-    def audit(self, verdict_id: str, *, key: PathLike | None = None) -> Audit:
-        return audit(bundle_of(self._site, verdict_id, with_sources=True), trusted_keys(key, self._site.folder))
+    def audit(
+        self, verdict_id: str, *, key: PathLike | None = None, replay: bool = False, since: PathLike | None = None
+    ) -> Audit:
+        """`replay` runs the local readers again. `since` is the file of a checkpoint that the log must extend."""
+        return audit_verdict(self._site, verdict_id, key, replay, since)
 
-    def export(self, verdict_id: str, path: PathLike, *, with_sources: bool = False) -> None:
-        """Write a bundle. It discloses every passage that was read, and `with_sources` the whole of those documents."""
-        bundle = bundle_of(self._site, verdict_id, with_sources)
+    def audit_all(
+        self, *, key: PathLike | None = None, since: PathLike | None = None, progress: Callable[[], None] = _quiet
+    ) -> LogAudit:
+        return audit_log(self._site, key, since, progress)
+
+    def checkpoint(self) -> str:
+        """The log's size and root, signed, for someone else to keep."""
+        return self._site.log.checkpoint()
+
+    def blame(self, verdict_id: str) -> Blame:
+        """The ruling recomputed without each source, challenge and seat."""
+        return blame(*intact_record(self._site, verdict_id))
+
+    def attribute(self, text: str, verdict: PathLike | None = None, *, method: str = "auto") -> Attribution:
+        """Which seat wrote which part of a text. `verdict` is an id or a bundle, and by default is looked up."""
+        return attribute(self._site, text, verdict, method)
+
+    def render(
+        self,
+        verdict_id: str,
+        format: str,
+        *,
+        with_sources: bool = False,
+        reveal_marks: bool = False,
+        names: bool = True,
+    ) -> str:
+        """`format` is bundle, transcript, markdown, graphml, prov or claimreview."""
+        return exported(
+            self._site, verdict_id, format, with_sources=with_sources, reveal_marks=reveal_marks, names=names
+        )
+
+    def export(
+        self,
+        verdict_id: str,
+        path: PathLike,
+        *,
+        format: str = "bundle",
+        with_sources: bool = False,
+        reveal_marks: bool = False,
+        names: bool = True,
+    ) -> None:
+        """Write what `render` gives. A bundle discloses every passage that was read."""
+        text = self.render(verdict_id, format, with_sources=with_sources, reveal_marks=reveal_marks, names=names)
         with replacing(Path(path)) as file:
-            file.write(bundle_text(bundle))
+            file.write(text)
 
     def public_key(self) -> str:
         return str(self._site.keyring.signing_key().public)

@@ -92,6 +92,7 @@ class Batch:
                 keep_text(db, document.text)
             verdict_id = Log(db).append(entries, signing_key)
             db.execute("INSERT OR REPLACE INTO verdict_cache VALUES (?, ?)", (key, verdict_id))
+        self._site.witness.follow(self._site.log)
         return verdict_id, entries
 
     def _known(self, key: str) -> tuple[str, list[Entry]] | None:

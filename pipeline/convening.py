@@ -35,4 +35,4 @@ def court_of(
     max_tokens: int | None = None,
 ) -> Court:
     exchange = Exchange(site.connect, site.precision, reuse=cache, concurrency=concurrency, max_tokens=max_tokens)
-    return Court(site.runtime(calibration, reuse=cache), rules, calibration, exchange)
+    return Court(site.runtime(calibration, reuse=cache), rules, calibration, exchange, site.keyring.watermark_secret)

@@ -2,25 +2,53 @@
 
 from __future__ import annotations
 
-from claimcourt.corpora.store import stored_text
-from claimcourt.errors import WorkspaceError
-from claimcourt.pipeline.site import Site
+from collections.abc import Sequence
+from contextlib import suppress
+
+from claimcourt.errors import RecordError, WorkspaceError
+from claimcourt.pipeline.archive import Archive
 from claimcourt.provenance.bundle import Bundle
-from claimcourt.provenance.log import Log
+from claimcourt.provenance.checks import MALFORMED
+from claimcourt.provenance.record import Entry, seal_over, verdict_id
+from claimcourt.provenance.watermark.keys import Keys, recovered
 
 
-def bundle_of(site: Site, verdict_id: str, with_sources: bool) -> Bundle:
-    if not site.exists:
-        raise WorkspaceError(
-            f"There is no workspace at {site.folder}, so no verdict {verdict_id!r}. "
-            "Point --workspace at the one that verified it, or give the path of a bundle."
-        )
-    log = Log(site.db)
-    bundle = log.bundle(log.resolve(verdict_id))
+def bundle_of(archive: Archive, name: str, with_sources: bool) -> Bundle:
+    log = archive.log
+    bundle = log.bundle(log.resolve(name))
     if with_sources:
+        from claimcourt.corpora.store import stored_text
+
         sources = [entry for entry in bundle["entries"] if isinstance(entry, dict) and entry.get("kind") == "source"]
         # A text that has been deleted from the database comes back empty, and so fails the audit.
         bundle["sources"] = {
-            digest: stored_text(site.db, digest) or "" for digest in (str(s.get("sha256")) for s in sources)
+            digest: stored_text(archive.db, digest) or "" for digest in (str(s.get("sha256")) for s in sources)
         }
     return bundle
+
+
+def intact_record(archive: Archive, name: str) -> tuple[str, list[Entry]]:
+    """The verdict's whole id, and its entries."""
+    name = archive.log.resolve(name)
+    return name, as_sealed(name, archive.log.entries(name))
+
+
+def as_sealed(name: str, entries: list[Entry]) -> list[Entry]:
+    """The entries, if they are those that the id is a hash of. Who signed them is for an audit to say."""
+    with suppress(*MALFORMED):
+        if verdict_id(seal_over(entries)) == name:
+            return entries
+    raise RecordError(f"The record of verdict {name} has changed since it was sealed. `claimcourt audit` says where.")
+
+
+def mark_keys(archive: Archive, entries: Sequence[Entry], needed: bool = False) -> Keys:
+    watermark = entries[0]["watermark"]
+    keys = recovered(watermark, archive.keyring.watermark_secrets())
+    if needed and not watermark["commitments"]:
+        raise WorkspaceError("This verdict has no watermark. Verify its claim again without --no-watermark.")
+    if needed and not keys:
+        raise WorkspaceError(
+            "The keys to this verdict's marks are not at hand. Use the workspace or the $CLAIMCOURT_WATERMARK_SECRET "
+            "that it was verified with, or a bundle that was exported with --reveal-marks."
+        )
+    return keys

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -11,46 +10,24 @@ from typing import Any
 from claimcourt.corpora import ingest, readers
 from claimcourt.corpora.index import CorpusIndex, open_index
 from claimcourt.corpora.store import Corpus, Snapshot, no_corpus
-from claimcourt.errors import WorkspaceError
+from claimcourt.pipeline.archive import Archive
 from claimcourt.pipeline.calibration import SHIPPED, Calibration
 from claimcourt.pipeline.config import Config
-from claimcourt.pipeline.database import open_database
 from claimcourt.pipeline.models.cache import ScoreCache
 from claimcourt.pipeline.models.hub import EMBEDDER
 from claimcourt.pipeline.models.precision import best_precision
 from claimcourt.pipeline.models.runtime import Models, Runtime, local_models
 from claimcourt.pipeline.tunings import Tunings
-from claimcourt.provenance.keys import Keyring
 
 
-class Site:
-    """A workspace folder, with one of its corpora chosen. Nothing is created until something is stored."""
+class Site(Archive):
+    """A workspace folder, with one of its corpora chosen."""
 
     def __init__(self, folder: Path, corpus: str) -> None:
-        self.folder = folder.resolve()
+        super().__init__(folder)
         self.corpus_name = corpus
-        self.keyring = Keyring(self.folder)
         self.tunings = Tunings(self.folder / "tunings")
-        self._database = self.folder / "claimcourt.sqlite3"
         self._indexes: dict[str, CorpusIndex] = {}
-
-    @property
-    def exists(self) -> bool:
-        return self._database.exists()
-
-    @cached_property
-    def db(self) -> sqlite3.Connection:
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise WorkspaceError(
-                f"Can't use {self.folder} as a workspace: {error.strerror}. Choose another."
-            ) from error
-        return open_database(self._database)
-
-    def connect(self) -> sqlite3.Connection:
-        """Another connection, for another thread."""
-        return open_database(self._database)
 
     @cached_property
     def config(self) -> Config:
@@ -65,8 +42,7 @@ class Site:
         return local_models(self.precision)
 
     def close(self) -> None:
-        if db := self.__dict__.pop("db", None):
-            db.close()
+        super().close()
         self._indexes = {}
 
     def corpus(self, name: str | None = None) -> Corpus:

@@ -16,7 +16,11 @@ class Tunings:
         self._folder = folder
 
     def current(self) -> Path | None:
-        return max(self._folder.glob("[0-9]*"), key=lambda path: int(path.name), default=None)
+        return next(iter(self.all()), None)
+
+    def all(self) -> list[Path]:
+        """The newest first."""
+        return sorted(self._folder.glob("[0-9]*"), key=lambda path: -int(path.name))
 
     @contextmanager
     def draft(self) -> Iterator[Path]:

@@ -132,6 +132,7 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Entry]) -> dict[str, Any]:
         "readers_disagree": any(len(taken) > 1 for taken in stances),
         "seat_failed": graph.all("failure"),
         "citation_struck": any(strike["ground"] in _BAD_CITATIONS for strike in graph.all("strike")),
+        "weak_mark": any(move["mark"]["status"] == "weak" for move in moves if "mark" in move),
         "tokens_estimated": any(call["tokens"]["estimated"] for call in graph.all("call")),
     }
     return {

@@ -2,30 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-from claimcourt.errors import NewerFormatError
-from claimcourt.provenance import merkle, rulings
-from claimcourt.provenance.bundle import BUNDLE_FIELDS, BUNDLE_FORMAT, BUNDLE_VERSION, Bundle
-from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance import contents, merkle
+from claimcourt.provenance.bundle import BUNDLE_FIELDS, BUNDLE_FORMAT, KEYS_FIELD, Bundle, revealed_keys
+from claimcourt.provenance.checks import MALFORMED, Check, Outcome, checked, has_passed, is_intact
 from claimcourt.provenance.notes import Checkpoint, PublicKey
-from claimcourt.provenance.record import RECORD_FORMAT, Entry, canonical, entry_hash, seal_over, verdict_id
-
-Status = Literal["passed", "failed", "untrusted", "skipped"]
-Outcome = tuple[Status, str]
-
-# What reading a value of the wrong shape can raise. A bundle comes from a stranger, so any of them is a finding.
-_MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    status: Status
-    detail: str
+from claimcourt.provenance.record import Entry, canonical, entry_hash, entry_name, seal_over, verdict_id
+from claimcourt.provenance.watermark.keys import Keys
 
 
 @dataclass(frozen=True)
@@ -38,41 +24,42 @@ class Audit:
 
     @property
     def intact(self) -> bool:
-        return all(check.status != "failed" for check in self.checks)
+        return is_intact(self.checks)
 
     @property
     def passed(self) -> bool:
         """Intact, and signed by a key that you trust."""
-        return all(check.status in ("passed", "skipped") for check in self.checks)
+        return has_passed(self.checks)
 
 
-def audit(bundle: Bundle, trusted: Sequence[PublicKey]) -> Audit:
+def audit(
+    bundle: Bundle, trusted: Sequence[PublicKey], keys_for: Callable[[Sequence[Entry]], Keys] = lambda _: {}
+) -> Audit:
+    """`keys_for` finds the watermark keys of a record whose bundle doesn't reveal them."""
     checks = [
-        _check("format", _format, bundle),
-        _check("signature", lambda b: _signature(b, trusted), bundle),
-        _check("inclusion", _inclusion, bundle),
-        _check("leaves", _leaves, bundle),
+        checked("format", lambda: _format(bundle)),
+        checked("signature", lambda: _signature(bundle, trusted)),
+        checked("inclusion", lambda: _inclusion(bundle)),
+        checked("leaves", lambda: _leaves(bundle)),
     ]
-    unchanged = all(check.status != "failed" for check in checks)
-    for name, test in (("quotations", _quotations), ("ruling", _ruling)):
-        checks.append(_check(name, test, bundle) if unchanged else Check(name, "skipped", "the record is not intact"))
-    intact = all(check.status != "failed" for check in checks)
-    return Audit(str(bundle.get("verdict_id")), checks, bundle["entries"] if intact else [])
-
-
-def _check(name: str, test: Callable[[Bundle], Outcome], bundle: Bundle) -> Check:
-    try:
-        return Check(name, *test(bundle))
-    except _MALFORMED as error:
-        return Check(name, "failed", f"a value that it needs is missing or malformed ({error})")
+    if not is_intact(checks):
+        checks += [Check(name, "skipped", "the record is not intact") for name in ("quotations", "ruling")]
+        return Audit(str(bundle.get("verdict_id")), checks, [])
+    entries = bundle["entries"]
+    checks.append(checked("quotations", lambda: contents.quotations(entries, bundle["sources"])))
+    checks.append(checked("ruling", lambda: contents.ruling(entries)))
+    if KEYS_FIELD in bundle or contents.is_marked(entries):
+        checks.append(checked("marks", lambda: contents.marks(entries, revealed_keys(bundle) or keys_for(entries))))
+    return Audit(bundle["verdict_id"], checks, entries if is_intact(checks) else [])
 
 
 def _format(bundle: Bundle) -> Outcome:
-    if odd := sorted(bundle.keys() ^ BUNDLE_FIELDS):
+    version = 2 if KEYS_FIELD in bundle else 1
+    if odd := sorted((bundle.keys() - {KEYS_FIELD}) ^ BUNDLE_FIELDS):
         return "failed", f"missing or unknown fields: {', '.join(odd)}"
-    if canonical([bundle["format"], bundle["version"]]) != canonical([BUNDLE_FORMAT, BUNDLE_VERSION]):
-        return "failed", f"`format` and `version` should be {BUNDLE_FORMAT} and {BUNDLE_VERSION}"
-    return "passed", f"bundle version {BUNDLE_VERSION}"
+    if canonical([bundle["format"], bundle["version"]]) != canonical([BUNDLE_FORMAT, version]):
+        return "failed", f"with these fields, `format` and `version` should be {BUNDLE_FORMAT} and {version}"
+    return "passed", f"bundle version {version}"
 
 
 def _signature(bundle: Bundle, trusted: Sequence[PublicKey]) -> Outcome:
@@ -106,7 +93,7 @@ def _leaves(bundle: Bundle) -> Outcome:
     entries, sealed = bundle["entries"], bundle["seal"]["leaves"]
     for number, (entry, leaf) in enumerate(zip(entries, sealed, strict=False)):
         if not _hashes_to(entry, leaf):
-            return "failed", f"{_name(number, entry)} is not what was sealed"
+            return "failed", f"{entry_name(number, entry)} is not what was sealed"
     if len(entries) != len(sealed):
         return "failed", f"{len(sealed)} entries were sealed, but there are {len(entries)}"
     if bundle["seal"] != seal_over(entries):
@@ -114,49 +101,8 @@ def _leaves(bundle: Bundle) -> Outcome:
     return "passed", f"all {len(entries)} entries match the seal"
 
 
-def _quotations(bundle: Bundle) -> Outcome:
-    entries, texts = bundle["entries"], bundle["sources"]
-    if entries[0]["format"] > RECORD_FORMAT:
-        raise NewerFormatError(f"This verdict is in record format {entries[0]['format']} and needs a newer claimcourt.")
-    graph = EvidenceGraph(entries)
-    titles = {source["sha256"]: f"source {source['id']} ({source['doc_id']})" for source in graph.all("source")}
-    for digest, text in texts.items():
-        if digest not in titles or hashlib.sha256(text.encode()).hexdigest() != digest:
-            return "failed", f"the text of {titles.get(digest, 'an unknown source')} is not the one that was read"
-    checked = unchecked = 0
-    for number, entry in enumerate(entries):
-        for quote in entry.get("quotes", ()):
-            exhibit = graph[entry.get("exhibit", entry["id"])]
-            text = texts.get(graph[exhibit["source"]]["sha256"])
-            if text is None:
-                unchecked += 1
-            elif (
-                0 <= quote["start"] < quote["end"] <= len(text) and text[quote["start"] : quote["end"]] == quote["text"]
-            ):
-                checked += 1
-            else:
-                return "failed", f"{_name(number, entry)} quotes words that are not at those offsets in its source"
-    if unchecked:
-        return "skipped", f"{unchecked} quotations not checked against sources (`export --with-sources` embeds them)"
-    return "passed", f"all {checked} quotations match the source text"
-
-
-def _ruling(bundle: Bundle) -> Outcome:
-    graph = EvidenceGraph(bundle["entries"])
-    recorded, recomputed = graph["ruling"], rulings.rule(graph)
-    if differing := [name for name, value in recomputed.items() if recorded[name] != value]:
-        return "failed", f"the ruling entry does not follow from the evidence: its {', '.join(differing)} differ"
-    return "passed", f"{recomputed['verdict']} recomputed from the evidence graph"
-
-
 def _hashes_to(entry: Any, leaf: str) -> bool:
     try:
         return entry_hash(entry).hex() == leaf
-    except _MALFORMED:
+    except MALFORMED:
         return False
-
-
-def _name(number: int, entry: Any) -> str:
-    if not isinstance(entry, dict):
-        return f"entry {number}"
-    return f"entry {number} ({' '.join(dict.fromkeys(str(entry.get(key)) for key in ('kind', 'id')))})"

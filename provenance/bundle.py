@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,25 @@ Bundle = dict[str, Any]
 
 BUNDLE_FORMAT = "claimcourt-bundle"
 BUNDLE_VERSION = 1
+NEWEST_VERSION = 2  # only for a bundle that has KEYS_FIELD, so that earlier releases can audit any other
+KEYS_FIELD = "watermark_keys"
 BUNDLE_FIELDS = {"format", "version", "verdict_id", "entries", "seal", "inclusion", "checkpoint", "signer", "sources"}
 MAX_BUNDLE_BYTES = 200_000_000
 
 
 def bundle_text(bundle: Bundle) -> str:
     return json.dumps(bundle, ensure_ascii=False, indent=1) + "\n"
+
+
+def revealing(bundle: Bundle, keys: Mapping[str, bytes]) -> Bundle:
+    return bundle | {"version": NEWEST_VERSION, KEYS_FIELD: {seat: key.hex() for seat, key in keys.items()}}
+
+
+def revealed_keys(bundle: Bundle) -> dict[str, bytes]:
+    keys = {seat: bytes.fromhex(key) for seat, key in bundle.get(KEYS_FIELD, {}).items()}
+    if KEYS_FIELD in bundle and (not keys or revealing(bundle, keys)[KEYS_FIELD] != bundle[KEYS_FIELD]):
+        raise ValueError(f"`{KEYS_FIELD}` should have each seat's key in lower-case hex")
+    return keys
 
 
 def read_bundle(path: Path) -> Bundle:
@@ -32,7 +46,7 @@ def read_bundle(path: Path) -> Bundle:
     if not isinstance(bundle, dict) or not bundle.keys() & {"entries", "seal", "checkpoint", "format"}:
         raise InputError(f"{path} is not a bundle. Make one with `claimcourt export VERDICT_ID`.")
     version = bundle.get("version")
-    if bundle.get("format") == BUNDLE_FORMAT and isinstance(version, int) and version > BUNDLE_VERSION:
+    if bundle.get("format") == BUNDLE_FORMAT and isinstance(version, int) and version > NEWEST_VERSION:
         raise NewerFormatError(f"{path} is a bundle of version {version} and needs a newer claimcourt.")
     return bundle
 

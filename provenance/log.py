@@ -13,6 +13,7 @@ from claimcourt.provenance import merkle
 from claimcourt.provenance.bundle import BUNDLE_FORMAT, BUNDLE_VERSION, Bundle
 from claimcourt.provenance.notes import Checkpoint, SigningKey
 from claimcourt.provenance.record import Entry, canonical, entry_hash, seal_over, verdict_id
+from claimcourt.provenance.watermark.index import SentenceIndex
 
 _SHORTEST_PREFIX = 6
 
@@ -35,7 +36,22 @@ class Log:
         self._grow(position, entry_hash(seal))
         checkpoint = Checkpoint(key.name, position + 1, merkle.root(self._subtree, position + 1))
         self._db.execute("UPDATE log SET checkpoint = ? WHERE position = ?", (key.sign(str(checkpoint)), position))
+        SentenceIndex(self._db).catch_up()
         return name
+
+    def __len__(self) -> int:
+        return int(self._db.execute("SELECT COALESCE(MAX(position) + 1, 0) FROM log").fetchone()[0])
+
+    def checkpoint(self) -> str:
+        """The signed note for the log as it stands."""
+        row = self._db.execute("SELECT checkpoint FROM log ORDER BY position DESC LIMIT 1").fetchone()
+        if row is None:
+            raise WorkspaceError("The log is empty, so there is nothing to sign yet. Verify a claim first.")
+        return str(row[0])
+
+    def extends(self, earlier: Checkpoint) -> bool:
+        """By the stored hashes of the tree. An audit rebuilds those."""
+        return earlier.size <= len(self) and merkle.root(self._subtree, earlier.size) == earlier.root
 
     def resolve(self, prefix: str) -> str:
         """The full id for an id or an unambiguous start of one, in either case."""

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import rfc8785
 
+from claimcourt.errors import RecordError
 from claimcourt.provenance import merkle
 
 Entry = dict[str, Any]
@@ -15,6 +17,7 @@ Entry = dict[str, Any]
 RECORD_FORMAT = 1
 MILLION = 1_000_000
 _ID_DIGITS = 12
+_ROUNDS_BETWEEN_CHECKS = 5
 _ID_PREFIXES = {"premise": "P", "source": "S", "exhibit": "E", "reading": "R", "gate": "G", "move": "M"}
 _ID_PREFIXES |= {"call": "C", "strike": "X", "failure": "F"}
 
@@ -40,7 +43,17 @@ def seal_over(entries: Sequence[Entry]) -> Entry:
 
 
 def verdict_id(seal: Entry) -> str:
-    return entry_hash(seal).hex()[:_ID_DIGITS]
+    return id_of_leaf(entry_hash(seal))
+
+
+def id_of_leaf(leaf: bytes) -> str:
+    return leaf.hex()[:_ID_DIGITS]
+
+
+def entry_name(number: int, entry: Any) -> str:
+    if not isinstance(entry, dict):
+        return f"entry {number}"
+    return f"entry {number} ({' '.join(dict.fromkeys(str(entry.get(key)) for key in ('kind', 'id')))})"
 
 
 class Record:
@@ -49,14 +62,30 @@ class Record:
     def __init__(self, **header: Any) -> None:
         self.entries: list[Entry] = []
         self._counts: Counter[str] = Counter()
+        self._leaves: list[bytes] = []
+        self._round: int | None = None
+        self._rounds = 0
         self.add("header", format=RECORD_FORMAT, **header)
 
     def add(self, kind: str, **fields: Any) -> Entry:
+        if kind == "move" and fields["round"] != self._round:
+            if self._rounds and self._rounds % _ROUNDS_BETWEEN_CHECKS == 0:
+                self.check()
+            self._round, self._rounds = fields["round"], self._rounds + 1
         self._counts[kind] += 1
         name = f"{_ID_PREFIXES[kind]}{self._counts[kind]}" if kind in _ID_PREFIXES else kind
         entry = {"kind": kind, "id": name, **fields}
         self.entries.append(entry)
+        self._leaves.append(entry_hash(entry))
         return entry
+
+    def check(self) -> None:
+        """That the tree still has the leaves that it was given."""
+        for number, (entry, leaf) in enumerate(zip_longest(self.entries, self._leaves)):
+            if entry is None or entry_hash(entry) != leaf:
+                raise RecordError(
+                    f"Entry {number} of the record changed while the court sat, so nothing was sealed. Run it again."
+                )
 
     def count(self, kind: str) -> int:
         return self._counts[kind]

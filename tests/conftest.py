@@ -22,6 +22,7 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("CLAIMCOURT_WORKSPACE", raising=False)
     monkeypatch.delenv("CLAIMCOURT_SIGNING_KEY", raising=False)
+    monkeypatch.setenv("CLAIMCOURT_WATERMARK_SECRET", "5e" * 32)  # so that each run words its debates alike
 
 
 @pytest.fixture(scope="session")

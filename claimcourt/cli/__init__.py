@@ -7,7 +7,22 @@ from typing import Any
 
 import click
 
-from claimcourt.cli import audit, corpus, decide, evaluate, export, ingest, key, models, search, tune, verify
+from claimcourt.cli import (
+    attribute,
+    audit,
+    blame,
+    checkpoint,
+    corpus,
+    decide,
+    evaluate,
+    export,
+    ingest,
+    key,
+    models,
+    search,
+    tune,
+    verify,
+)
 from claimcourt.cli.options import BAD_INPUT, INTERRUPTED, Place, place_options, printable
 from claimcourt.errors import ClaimcourtError
 
@@ -44,5 +59,7 @@ def main() -> None:
     """
 
 
-for _module in (ingest, corpus, search, verify, decide, audit, export, key, evaluate, tune, models):
+_CHECKING = (ingest, corpus, search, verify, decide, evaluate, tune, models)
+_AUDITING = (audit, attribute, blame, checkpoint, export, key)
+for _module in (*_CHECKING, *_AUDITING):
     main.add_command(_module.command)

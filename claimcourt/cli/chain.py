@@ -9,9 +9,11 @@ from claimcourt.cli.display import label, plain, show, table
 from claimcourt.pipeline.verdicts import quotations
 from claimcourt.provenance.audit import Audit
 from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.history import LogAudit
 from claimcourt.provenance.record import MILLION, Entry
 
 _STATUS_COLOURS = {"passed": "green", "failed": "bold red", "untrusted": "bold yellow", "skipped": "yellow"}
+_STATUS_COLOURS["noted"] = "bold yellow"
 _STRIKES = {
     "no_such_exhibit": "it was shown no exhibit {}",
     "not_in_source": "“{}” is not in the source",
@@ -21,8 +23,8 @@ _STRIKES = {
 }
 
 
-def show_audit(audit: Audit) -> None:
-    if audit.entries:
+def show_audit(audit: Audit | LogAudit) -> None:
+    if isinstance(audit, Audit) and audit.entries:
         show(_chain(audit.verdict_id, EvidenceGraph(audit.entries)), "")
     rows = ((check.name, plain(check.status, _STATUS_COLOURS[check.status]), check.detail) for check in audit.checks)
     outcome = "Audit passed." if audit.passed else "Intact, but not trusted." if audit.intact else "Audit FAILED."
@@ -70,8 +72,7 @@ def _add_exhibit(branch: Tree, exhibit: Entry, citation: Entry | None, graph: Ev
 
 
 def _argument(move: Entry) -> Text:
-    answer = f" ({move['verdict']})" if "call" in move else ""  # a language model's own words may not say
-    return plain(f"Round {move['round']}, {move['seat']} as {move['role']}{answer}: {move['text']}")
+    return plain(f"Round {move['round']}, {move['seat']} as {move['role']}: {move['text']}")
 
 
 def _finding(finding: Entry) -> Text:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -11,7 +12,7 @@ from claimcourt.pipeline.court.hearing import Hearing, Turn
 from claimcourt.pipeline.court.matters import answers
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.llm import prompts, replies
-from claimcourt.pipeline.llm.chat import CallError, OverfullError, Prompt, Reply
+from claimcourt.pipeline.llm.chat import CallError, Marking, OverfullError, Prompt, Reply
 from claimcourt.pipeline.llm.exchange import Exchange
 from claimcourt.pipeline.llm.replies import Opinion, UnusableError, plain_label
 from claimcourt.provenance.record import Entry
@@ -34,6 +35,9 @@ class Answer(Generic[T]):
     value: T
     call: Entry
     briefing: Briefing  # less than was offered, if that didn't fit
+    prompt: Prompt
+    parse: Callable[[Reply], T]
+    marking_attempts: int = 0
 
 
 class Counsel:
@@ -73,10 +77,36 @@ class Counsel:
             exhibits = {one["id"]: self._hearing.excerpts[one["id"]].text for one in briefing.exhibits}
             schema = prompts.opinion_schema(verdicts, stances, list(exhibits), briefing.turn.seat.max_new_tokens)
             values = self._values(premise, briefing, complaint)
-            return prompts.render(task, schema, exhibits=exhibits, stances=stances, verdicts=verdicts, **values)
+            made = prompts.render(task, schema, exhibits=exhibits, stances=stances, verdicts=verdicts, **values)
+            return replace(made, marking=self._marking(briefing.turn.seat))
 
         spellings, longest = _spellings(premise, verdicts), prompts.longest_quote(briefing.turn.seat.max_new_tokens)
         return self._ask(task, briefing, prompt, lambda reply: replies.opinion(reply, spellings, longest), vital=True)
+
+    def opinion_again(self, first: Answer[Opinion], attempt: int) -> Answer[Opinion] | None:
+        """The same opinion from a local model, with another argument."""
+        turn, task = first.briefing.turn, first.call["template"].partition("/")[2]
+        prompt = replace(first.prompt, marking=self._marking(turn.seat, attempt))
+        with suppress(CallError, UnusableError):  # a mark is not worth a seat
+            reply = self._exchange.ask(turn.seat, prompt)
+            call, opinion = self._record(task, turn, prompt, reply), first.parse(reply)
+            if opinion.argument and replace(opinion, argument=first.value.argument) == first.value:
+                return replace(first, value=opinion, call=call)
+        return None
+
+    def reworded(self, drafts: Sequence[str], turn: Turn) -> str | None:
+        """The first draft in words that the others don't have."""
+        schema = prompts.rewording_schema(turn.seat.max_new_tokens)
+        prompt = prompts.render("reword", schema, seat=turn.seat.name, drafts=drafts)
+        with suppress(CallError, UnusableError):
+            reply = self._exchange.ask(turn.seat, prompt)
+            self._record("reword", turn, prompt, reply)
+            return " ".join(replies.texts(reply, "rewording"))
+        return None
+
+    def _marking(self, seat: Seat, attempt: int = 0) -> Marking | None:
+        key = self._hearing.marker.keys.get(seat.name)
+        return Marking(key.hex(), attempt) if key and seat.runs_here else None
 
     def _ask(
         self,
@@ -104,7 +134,7 @@ class Counsel:
                 return None
             call = self._record(task, turn, prompt, reply)
             try:
-                return Answer(parse(reply), call, briefing)
+                return Answer(parse(reply), call, briefing, prompt, parse)
             except UnusableError as error:
                 complaint = str(error)
                 useless.append(prompt)

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from claimcourt.pipeline.court import findings, wording
+from claimcourt.pipeline.court import findings, phrasing
+from claimcourt.pipeline.court.citations import STRUCK
 from claimcourt.pipeline.court.digest import digest, in_full
 from claimcourt.pipeline.court.hearing import Hearing, Turn
+from claimcourt.pipeline.court.marking import Prose, plain
 from claimcourt.pipeline.court.matters import answers, stance
 from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.seats import Seat
@@ -38,7 +40,9 @@ class Floor:
         self.doubts: dict[str, list[str]] = defaultdict(list)  # by challenger: details to search for
         self._network = network(rules.topology, [seat.name for seat in rules.seats])
         self._held: dict[str, set[str]] = defaultdict(set)
-        self._moves: list[Entry] = []
+        self._moves: list[
+            Entry
+        ] = []  # in the words that other seats are told, which owe nothing to the phrasebook's keys
 
     @property
     def seats(self) -> list[Seat]:
@@ -110,12 +114,15 @@ class Floor:
         worth = [one for one in ranked[1:] if 1 - one.scores[NOT_ENOUGH_INFO] / MILLION >= self.rules.worth_contesting]
         return [(one.exhibit, max(answers(self.premise), key=one.scores.__getitem__)) for one in (*ranked[:1], *worth)]
 
-    def move(self, turn: Turn, move: str, reading: Entry | None = None, text: str = "", **fields: Any) -> Entry:
-        """A language model brings its own `text`."""
+    def move(
+        self, turn: Turn, move: str, reading: Entry | None = None, prose: Prose | None = None, **fields: Any
+    ) -> None:
         on = {"exhibit": reading["exhibit"], "reading": reading["id"]} if reading else {}
-        made = {"premise": self.premise["id"], **turn.fields(), "move": move, **on, **fields}
-        self._moves.append(self.hearing.add("move", **made, text=text or wording.move_text(made, self.graph)))
-        return self._moves[-1]
+        own = {"argument": prose.text} if prose else {}
+        made = {"premise": self.premise["id"], **turn.fields(), "move": move, **on, **own, **fields}
+        sentences = [(STRUCK,)] if "struck" in made else phrasing.sentences(made, self.graph)
+        entry = self.hearing.add("move", **made, **self.hearing.marker.worded(turn.seat.name, sentences, prose))
+        self._moves.append(entry | {"text": prose.text if prose else plain(sentences)})
 
     def rule(self, turn: Turn, finding: Entry, stop: str | None) -> None:
         verdict = finding["verdict"]

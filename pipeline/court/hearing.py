@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from claimcourt.corpora.documents import Document, sha256
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import Span
+from claimcourt.pipeline.court.marking import Marker
 from claimcourt.pipeline.court.matters import scored
 from claimcourt.pipeline.court.seats import VIEWS, Seat
 from claimcourt.provenance.graph import EvidenceGraph
@@ -36,8 +37,9 @@ class Turn:
 
 
 class Hearing:
-    def __init__(self, record: Record, reader: Reader) -> None:
+    def __init__(self, record: Record, reader: Reader, marker: Marker) -> None:
         self.record = record
+        self.marker = marker
         self.graph = EvidenceGraph(record.entries)
         self.excerpts: dict[str, Excerpt] = {}
         self.failures: dict[str, str] = {}  # by seat

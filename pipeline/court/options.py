@@ -27,6 +27,7 @@ class CourtOptions(TypedDict, total=False):
     quorum: int | None
     concurrency: int | None
     max_tokens: int | None
+    watermark: bool | None
 
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,6 +69,7 @@ def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Seq
         gate=gate,
         gate_chooses_seats=automatic,
         quorum=options.get("quorum"),
+        watermark=options.get("watermark", True),
     )
 
 

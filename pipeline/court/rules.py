@@ -29,6 +29,7 @@ class Rules:
     sparse: bool = False
     gate: bool = True  # whether the gate may cut a debate short, or call it off
     gate_chooses_seats: bool = False
+    watermark: bool = True
     quorum: int | None = None  # the fewest seats that may rule; by default, more than half
 
     @property

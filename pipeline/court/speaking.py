@@ -8,11 +8,13 @@ from functools import partial
 from typing import Any
 
 from claimcourt.pipeline.court.challenges import grounds
-from claimcourt.pipeline.court.citations import STRUCK, Strike, verified
+from claimcourt.pipeline.court.citations import Strike, verified
 from claimcourt.pipeline.court.counsel import Answer, Counsel
 from claimcourt.pipeline.court.floor import Briefing, Floor
 from claimcourt.pipeline.court.hearing import Turn
+from claimcourt.pipeline.court.marking import Prose
 from claimcourt.pipeline.court.matters import answers, stance
+from claimcourt.pipeline.court.rewording import marked
 from claimcourt.pipeline.interleaving import in_order
 from claimcourt.pipeline.llm.exchange import TokenCapError
 from claimcourt.pipeline.llm.replies import Citation, Opinion
@@ -24,7 +26,6 @@ _EMERGING = {SUPPORTED: "claimant", REFUTED: "respondent"}
 _OUTWEIGHED = 0.15  # the chance given to a citation that the seat's own verdict goes against
 _SURE_RANGE = (0.7, 0.98)  # what a stated confidence of 0 and of 100 come to
 _STRAY = 0.005
-_NOTHING = {"text": STRUCK, "struck": True}
 
 
 def speak(floor: Floor, counsel: Counsel, turns: Sequence[Turn], task: str) -> None:
@@ -32,7 +33,8 @@ def speak(floor: Floor, counsel: Counsel, turns: Sequence[Turn], task: str) -> N
 
     def consult(briefing: Briefing) -> Answer[Opinion] | TokenCapError | None:
         try:
-            return counsel.opinion(floor.premise, briefing, task)
+            answer = counsel.opinion(floor.premise, briefing, task)
+            return answer and marked(answer, counsel, floor.hearing.marker.keys.get(briefing.turn.seat.name))
         except TokenCapError as error:  # raised once the others' calls are on the record, since they are paid for
             return error
 
@@ -98,7 +100,9 @@ def _hear_out(floor: Floor, answer: Answer[Opinion], task: str) -> None:
         hearing.add("strike", call=answer.call["id"], **asdict(strike), **turn.fields())
     if void:  # it stands where it stood, which before its first sound answer is nowhere
         stood = last or {"verdict": NOT_ENOUGH_INFO, "confidence": 0, "cites": []}
-        _state(floor, briefing, stood["verdict"], stood["confidence"], stood["cites"], **({} if last else _NOTHING))
+        _state(
+            floor, briefing, stood["verdict"], stood["confidence"], stood["cites"], **({} if last else {"struck": True})
+        )
         return
     cited = {citation.exhibit: citation for citation in opinion.citations}
     misquoted = {strike.exhibit for strike in strikes} - cited.keys()
@@ -108,7 +112,8 @@ def _hear_out(floor: Floor, answer: Answer[Opinion], task: str) -> None:
             reading = hearing.note_reading(exhibit, turn, _scores(floor.premise, opinion, cited.get(exhibit["id"])))
             _answer_others(floor, briefing, reading, before)
     cites = [asdict(citation) for citation in opinion.citations]
-    written = {"text": opinion.argument, "call": answer.call["id"], "check": opinion.check} if opinion.argument else {}
+    prose = Prose(opinion.argument, answer.marking_attempts)
+    written = {"prose": prose, "call": answer.call["id"], "check": opinion.check} if opinion.argument else {}
     _state(floor, briefing, opinion.verdict, millionths(opinion.confidence), cites, **written)
 
 

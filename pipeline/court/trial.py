@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -11,13 +12,15 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
-from claimcourt.errors import ClaimcourtError, InputError
+from claimcourt.corpora.documents import sha256
+from claimcourt.errors import ClaimcourtError, InputError, RecordError
 from claimcourt.pipeline.calibration import Calibration
 from claimcourt.pipeline.court import wording
 from claimcourt.pipeline.court.counsel import Counsel
 from claimcourt.pipeline.court.floor import Floor
 from claimcourt.pipeline.court.hearing import Hearing, Turn
 from claimcourt.pipeline.court.library import Library
+from claimcourt.pipeline.court.marking import Marker
 from claimcourt.pipeline.court.matters import lettered
 from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, split_premises
 from claimcourt.pipeline.court.protocols import PROTOCOLS
@@ -29,6 +32,7 @@ from claimcourt.pipeline.llm.exchange import Exchange, TokenCapError
 from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.provenance import rulings
 from claimcourt.provenance.record import Entry, Record, millionths
+from claimcourt.provenance.watermark import keys
 
 # Set by judgement: no train split has questions, or a court in which one weak seat reads alone.
 _POOLING = {"floor": 500, "enough": millionths(LOCAL_READERS["scout"].weight), "doubt": millionths(-3.0)}
@@ -50,6 +54,7 @@ class Court:
     rules: Rules
     calibration: Calibration
     exchange: Exchange
+    watermark_secret: Callable[[], bytes]
 
     @cached_property
     def constitution(self) -> dict[str, Any]:
@@ -81,24 +86,38 @@ class Court:
             on_evidence = library.shared is not None or bool(library.own)
             return [hearing.add("premise", text=text, options=lettered(options), on_evidence=on_evidence)]
 
-        return self._try({"claim": text, **scope, **self.constitution_for_questions}, premises, library)
+        return self._try({"claim": text, **scope, **self.constitution_for_questions}, premises, library, *options)
 
     def _try(
-        self, header: dict[str, Any], premises: Callable[[Hearing, Counsel], list[Entry]], library: Library
+        self,
+        header: dict[str, Any],
+        premises: Callable[[Hearing, Counsel], list[Entry]],
+        library: Library,
+        *options: str,
     ) -> list[Entry]:
         started, created = time.perf_counter(), datetime.now(UTC).isoformat(timespec="seconds")
-        record = Record(created=created, nonce=secrets.token_hex(16), watermark={"commitments": {}}, **header)
-        hearing = Hearing(record, self.runtime)
+        watermark, marker = self._marker([header, options])
+        record = Record(created=created, nonce=secrets.token_hex(16), watermark=watermark, **header)
+        hearing = Hearing(record, self.runtime, marker)
         counsel = Counsel(hearing, self.exchange, self.rules.seats)
         try:
             self._hold(premises(hearing, counsel), hearing, counsel, library)
-        except (NoQuorumError, TokenCapError) as error:
+            ruling = rulings.rule(hearing.graph)
+            reason = wording.reason(ruling, hearing.graph)
+            record.add("ruling", **ruling, reason=reason, cost=_cost(hearing, started))
+            record.check()
+        except (NoQuorumError, RecordError, TokenCapError) as error:
             if isinstance(error, NoQuorumError):
                 counsel.forget_useless_replies()
             raise MistrialError(error, _cost(hearing, started)) from None
-        ruling = rulings.rule(hearing.graph)
-        record.add("ruling", **ruling, reason=wording.reason(ruling, hearing.graph), cost=_cost(hearing, started))
         return record.entries
+
+    def _marker(self, matter: Any) -> tuple[Entry, Marker]:
+        """A marked reply is only good for its key, so a claim that is resumed must get the keys that it had."""
+        nonce = sha256(json.dumps(matter, sort_keys=True))[:32] if self.exchange.reuse else secrets.token_hex(16)
+        seats = [seat.name for seat in self.rules.seats]
+        derived = keys.derive(self.watermark_secret(), nonce, seats) if self.rules.watermark else {}
+        return keys.declared(nonce, derived), Marker(derived)
 
     def _hold(self, premises: Sequence[Entry], hearing: Hearing, counsel: Counsel, library: Library) -> None:
         """A seat that fails takes its readings with it, so an earlier premise that rested on them is heard again."""
@@ -142,7 +161,7 @@ class Court:
         if not seat.is_llm:
             return own | {"reader": seat.local.model, "adapted": seat.local.adapted, "views": list(seat.local.views)}
         try:
-            return own | self.exchange.describe(seat) | {"prompts": prompts.VERSION}
+            return own | self.exchange.describe(seat) | {"prompts": prompts.VERSION, "wordings": seat.wordings}
         except InputError as error:
             raise InputError(f"Seat {seat.name!r}: {error}") from None
 

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 _BYTES_PER_TOKEN = 3  # English runs to about four, so this errs high
+
+
+@dataclass(frozen=True)
+class Marking:
+    """Asks a model in this process to put a seat's watermark on the reply's `argument`."""
+
+    key: str = field(repr=False)  # in hex
+    attempt: int = 0
 
 
 @dataclass(frozen=True)
@@ -16,6 +24,7 @@ class Prompt:
     user: str
     schema: Mapping[str, Any]
     rivals: tuple[str, ...] = ()  # what other seats on the same local model have just replied
+    marking: Marking | None = None
 
     @property
     def messages(self) -> list[dict[str, str]]:

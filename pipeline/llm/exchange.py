@@ -41,7 +41,7 @@ class Exchange:
         self.concurrency = concurrency
         self._connect = connect
         self._precision = precision
-        self._reuse = reuse
+        self.reuse = reuse
         self._cap = max_tokens
         self._capped = False
         self._spent = 0
@@ -126,7 +126,7 @@ class Exchange:
 
     def _stored(self, key: str) -> Reply | None:
         with closing(self._connect()) as db:
-            row = self._reuse and db.execute("SELECT reply FROM reply_cache WHERE key = ?", (key,)).fetchone()
+            row = self.reuse and db.execute("SELECT reply FROM reply_cache WHERE key = ?", (key,)).fetchone()
         return Reply(**json.loads(row["reply"])) if row else None
 
     def _key(self, settings: ModelSettings, prompt: Prompt) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 from claimcourt.corpora.documents import sha256
 from claimcourt.errors import ModelError
+from claimcourt.pipeline.llm.bias import FourierBias
 from claimcourt.pipeline.llm.chat import OverfullError, Prompt, Reply
 from claimcourt.pipeline.llm.settings import ModelSettings
 from claimcourt.pipeline.models.hub import silence_transformers
@@ -40,21 +41,32 @@ class LocalModel:
         }
 
     def complete(self, prompt: Prompt) -> Reply:
-        from llguidance import LLMatcher
-
-        tokenizer, network, vocabulary = _loaded(self._folder, self._precision)
+        tokenizer, network, _ = self.parts
         inputs = tokenizer.apply_chat_template(
             prompt.messages, add_generation_prompt=True, return_tensors="pt", return_dict=True
         )
         length, most = inputs["input_ids"].shape[1], self._settings.max_new_tokens
         if length + most > getattr(network.config.get_text_config(), "max_position_embeddings", length + most):
             raise OverfullError
-        matcher = LLMatcher(vocabulary, LLMatcher.grammar_from_json_schema(dict(prompt.schema), _JSON_STYLE))
-        rivals = [tokenizer(text, add_special_tokens=False)["input_ids"] for text in prompt.rivals]
-        steering = Steering(matcher, length, rivals, self._settings.diversity_penalty)
-        tokens = network.generate(**inputs, max_new_tokens=most, do_sample=False, logits_processor=[steering])
+        steering = self.steering(prompt, length)
+        tokens = network.generate(**inputs, max_new_tokens=most, do_sample=False, logits_processor=steering)
         written = tokens[0, length:]
         return Reply(tokenizer.decode(written, skip_special_tokens=True), length, len(written), len(written) >= most)
+
+    def steering(self, prompt: Prompt, length: int) -> list[Any]:
+        """The logits processors for a prompt of that many tokens."""
+        from llguidance import LLMatcher
+
+        tokenizer, _, vocabulary = self.parts
+        matcher = LLMatcher(vocabulary, LLMatcher.grammar_from_json_schema(dict(prompt.schema), _JSON_STYLE))
+        rivals = [tokenizer(text, add_special_tokens=False)["input_ids"] for text in prompt.rivals]
+        marking = [FourierBias(tokenizer, length, prompt.marking)] if prompt.marking else []
+        return [Steering(matcher, length, rivals, self._settings.diversity_penalty), *marking]
+
+    @property
+    def parts(self) -> tuple[Any, Any, Any]:
+        """The tokenizer, the network, and the vocabulary that schemas are matched against."""
+        return _loaded(self._folder, self._precision)
 
     @cached_property
     def _folder(self) -> Path:

@@ -51,6 +51,10 @@ def texts_schema(name: str, longest: int) -> dict[str, Any]:
     return _object(**{name: texts}, confidence=_CONFIDENCE)
 
 
+def rewording_schema(tokens: int) -> dict[str, Any]:
+    return _object(rewording=_string(2 * tokens), confidence=_CONFIDENCE)
+
+
 def _object(**properties: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 

@@ -16,6 +16,7 @@ _RANGES = {
     "max_new_tokens": (int, 16, 200_000),
     "context_tokens": (int, 256, 100_000_000),
     "retries": (int, 0, 10),
+    "wordings": (int, 1, 16),
     "timeout": (float, 0.01, 3600),
     "diversity_penalty": (float, 0, 10),
 }
@@ -33,6 +34,7 @@ class ModelSettings:
     max_new_tokens: int = 512
     context_tokens: int | None = None
     diversity_penalty: float = 0.5
+    wordings: int = 1  # of each sentence, for the watermark to choose among where the logits are out of reach
     timeout: float = 120.0
     retries: int = 2
     response_format: str = "json_schema"
@@ -67,6 +69,8 @@ class ModelSettings:
             raise InputError("`api_key_env` and `parameters` are for an endpoint. Add its `url`, or remove them.")
         if self.api_key_env and not _VARIABLE.fullmatch(self.api_key_env):  # not repeated: it may be the key itself
             raise InputError("`api_key_env` should name an environment variable, in capitals, and not hold the key.")
+        if self.wordings > 1 and (self.runs_here or not self.is_llm):
+            raise InputError("`wordings` is for an endpoint or an `llm`. Other seats are marked without it: remove it.")
         if self.response_format not in RESPONSE_FORMATS:
             raise InputError(f"`response_format` should be one of: {', '.join(RESPONSE_FORMATS)}.")
         try:

@@ -15,6 +15,11 @@ from claimcourt.corpora.embedding import Vectors
 T = TypeVar("T")
 
 
+class NoCache:
+    def scores(self, model: str, inputs: Sequence[T], compute: Callable[[list[T]], Any]) -> list[Vectors]:
+        return [np.asarray(row, "<f4") for row in compute(list(inputs))]
+
+
 class ScoreCache:
     def __init__(self, db: Callable[[], sqlite3.Connection], reuse: bool = True) -> None:
         """Without `reuse`, earlier runs' scores are ignored, and fresh ones replace them."""

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from claimcourt.corpora.embedding import Vectors
-from claimcourt.pipeline.models.cache import ScoreCache
+from claimcourt.pipeline.models.cache import NoCache, ScoreCache
 from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
 from claimcourt.pipeline.models.hub import EMBEDDER, RANKER, READERS
 from claimcourt.pipeline.models.nli import NliModel
@@ -40,7 +40,7 @@ def local_models(precision: str) -> Models:
 class Runtime:
     """Serves as the retrievers' `Embedder` and `Ranker`, and reads for the seats."""
 
-    def __init__(self, models: Models, cache: ScoreCache, adapters: Mapping[str, Path]) -> None:
+    def __init__(self, models: Models, cache: ScoreCache | NoCache, adapters: Mapping[str, Path]) -> None:
         self._models = models
         self._cache = cache
         self._adapters = adapters

@@ -32,7 +32,9 @@ def test_a_changed_document_replaces_the_old_one_and_old_verdicts_still_audit(to
     verdict = town.verify("The tower is granite.")
     assert town.ingest(Document("tower", "The tower is brick.", "Tower")).changed == 1
     assert [hit.text for hit in town.search("tower granite") if hit.doc_id == "tower"] == ["The tower is brick."]
-    assert {check.status for check in town.audit(verdict.verdict_id).checks} == {"passed"}
+    audit = town.audit(verdict.verdict_id)
+    assert audit.passed
+    assert {check.name for check in audit.checks if check.status != "passed"} == {"sources"}
 
 
 def test_bad_files_and_rows_are_named_and_the_rest_go_in(empty, write):

@@ -1,0 +1,70 @@
+"""A readable report in Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from claimcourt.exports.transcript import speaker, turns
+from claimcourt.pipeline.verdicts import quotations
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import MILLION, Entry
+
+# Markup anywhere in a line, a list marker or rule at its start, and what a renderer would turn into a link.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$]|^[-+=]|(?<=\d)[.)](?= )|:(?=//)|(?<=www)\.|@")
+
+
+def report(verdict_id: str, graph: EvidenceGraph, names: bool = True) -> str:
+    return "\n\n".join(_blocks(verdict_id, graph, names)) + "\n"
+
+
+def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool) -> Iterator[str]:
+    header, ruling = graph["header"], graph["ruling"]
+    yield f"# {_text(header['claim'])}"
+    yield f"**{_finding(ruling, graph[ruling['deciding']])}.** {_text(ruling['reason'])}"
+    for finding in ruling["premises"]:
+        premise = graph[finding["premise"]]
+        whole = len(ruling["premises"]) == 1
+        yield (
+            f"## Evidence on {premise['id']}" if whole else f"## Evidence on {premise['id']}: {_text(premise['text'])}"
+        )
+        if not whole:
+            yield f"{_finding(finding, premise)}."
+        if options := premise.get("options"):
+            yield "\n".join(f"- Option {letter}: {_text(option)}" for letter, option in sorted(options.items()))
+        for citation in finding["evidence"]:
+            yield from _exhibit(citation, graph)
+        if not finding["evidence"]:
+            yield "The ruling rests on no exhibit."
+    if graph.all("move"):
+        yield "## Debate"
+        for move, text in turns(graph):
+            yield f"**{_text(speaker(move))}:** {_text(text)}" if names else _text(text)
+    yield "## Record"
+    corpus = header.get("corpus")
+    against = f" against corpus {_text(corpus['name'])} (version {corpus['version'][:12]})" if corpus else ""
+    yield (
+        f"Verdict {verdict_id}, heard at {header['created']} by {header['software']}{against}, under the "
+        f"{header['protocol']} protocol. This report is not signed. To check the verdict, ask for its bundle and run "
+        "`claimcourt audit` on that."
+    )
+
+
+def _exhibit(citation: Entry, graph: EvidenceGraph) -> Iterator[str]:
+    source = graph[graph[citation["exhibit"]]["source"]]
+    side = "against" if citation["stance"] == "REFUTED" else "for"
+    where = ", ".join(dict.fromkeys(filter(None, (source["source"], source["doc_id"]))))
+    title = _text(source["title"] or source["doc_id"])
+    yield f"**{citation['exhibit']}, {side}:** {title} ({_text(where)}), scored {citation['score'] / MILLION:.0%}"
+    in_order = sorted(quotations(citation, graph), key=lambda quote: quote["start"])
+    yield "\n>\n".join(f"> {_text(quote['text'])}" for quote in in_order)
+
+
+def _finding(finding: Entry, premise: Entry) -> str:
+    verdict = finding["verdict"]
+    said = f"Option {verdict}" if verdict in premise.get("options", ()) else verdict.replace("_", " ")
+    return f"{said} ({finding['probabilities'][verdict] / MILLION:.0%})"
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(lambda match: f"\\{match[0]}", " ".join(text.split()))

@@ -1,0 +1,27 @@
+"""The seats' own words, a paragraph a turn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import Entry
+
+
+def turns(graph: EvidenceGraph) -> Iterator[tuple[Entry, str]]:
+    """Each turn's first move, and all that its seat said before another spoke."""
+    for _, run in groupby(
+        graph.all("move"), key=lambda move: (move["premise"], move["round"], move["seat"], move["role"])
+    ):
+        moves = list(run)
+        yield moves[0], " ".join(move["text"] for move in moves)
+
+
+def transcript(graph: EvidenceGraph, names: bool = True) -> str:
+    labelled = (f"{speaker(move)}: {text}" if names else text for move, text in turns(graph))
+    return "\n\n".join(labelled) + "\n"
+
+
+def speaker(move: Entry) -> str:
+    return f"{move['seat']} ({move['role']}, round {move['round']})"

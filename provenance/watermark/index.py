@@ -1,0 +1,73 @@
+"""Attribution by exact match: the hashes of recorded sentences. It needs no key."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from claimcourt.provenance.record import Entry
+from claimcourt.provenance.watermark import words
+from claimcourt.provenance.watermark.words import Span
+
+_FEWEST_WORDS = 7  # a shorter sentence could be anybody's
+_LABEL = re.compile(r"[^:]{1,100}:\s")  # "scout, as claimant: "
+
+
+def matches(text: str, moves: Iterable[Entry]) -> Iterator[tuple[Span, str]]:
+    """Each sentence that one seat said, and no other."""
+    speakers: dict[int, set[str]] = defaultdict(set)
+    for move in moves:
+        for digest in _recorded(move["text"]):
+            speakers[digest].add(move["seat"])
+    for span, digests in _sought(text):
+        seats = next((speakers[digest] for digest in digests if digest in speakers), set())
+        if len(seats) == 1:
+            yield span, min(seats)
+
+
+class SentenceIndex:
+    """Which verdicts hold a sentence. It is derived from the log, and catches up with it."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def catch_up(self) -> None:
+        """The caller commits."""
+        query = """SELECT position, body FROM entries WHERE position >= (SELECT verdicts FROM sentences_indexed)
+                   AND body LIKE '%"kind":"move"%' AND json_valid(body)"""
+        if self._db.execute("SELECT 1 FROM log WHERE position >= (SELECT verdicts FROM sentences_indexed)").fetchone():
+            self._db.execute("UPDATE sentences_indexed SET verdicts = verdicts")  # takes the write lock
+            texts = ((position, str(json.loads(body).get("text"))) for position, body in self._db.execute(query))
+            rows = ((digest, position) for position, text in texts for digest in _recorded(text))
+            self._db.executemany("INSERT OR IGNORE INTO sentences VALUES (?, ?)", rows)
+            self._db.execute("UPDATE sentences_indexed SET verdicts = (SELECT MAX(position) + 1 FROM log)")
+
+    def likeliest(self, text: str) -> list[str]:
+        """The verdicts that hold the most of the text's sentences."""
+        query = "SELECT id FROM sentences JOIN log USING (position) WHERE hash = ?"
+        sought = {digest for _, digests in _sought(text) for digest in digests}
+        held = Counter(row[0] for digest in sought for row in self._db.execute(query, (digest,)))
+        most = max(held.values(), default=0)
+        return sorted(name for name, count in held.items() if count == most)
+
+
+def _recorded(text: str) -> set[int]:
+    return {digest for start, end in words.sentences(text) for digest in _hash(text[start:end])}
+
+
+def _sought(text: str) -> Iterator[tuple[Span, list[int]]]:
+    """Each sentence, as it stands and without a label before it."""
+    for start, end in words.sentences(text):
+        label = _LABEL.match(text, start, end)
+        yield (start, end), [*_hash(text[start:end]), *(_hash(text[label.end() : end]) if label else ())]
+
+
+def _hash(sentence: str) -> list[int]:
+    """Of its words alone, so that case, wrapping and the shape of quotation marks don't matter."""
+    found = list(map(words.plain, words.WORD.findall(sentence)))
+    digest = hashlib.sha256(" ".join(found).encode()).digest()
+    return [int.from_bytes(digest[:8], "big", signed=True)] if len(found) >= _FEWEST_WORDS else []
