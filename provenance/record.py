@@ -1,4 +1,4 @@
-"""The entries of one verdict, and the seal that closes them. docs/record.md specifies both."""
+"""The entries of one verdict, and the seal that closes them. docs/record.md describes both."""
 
 from __future__ import annotations
 

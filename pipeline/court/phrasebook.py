@@ -9,21 +9,22 @@ from __future__ import annotations
 PHRASES = {
     "exhibit": "{|exhibit |passage |excerpt |the passage |the exhibit }$exhibit",
     "premise": "{|premise |point |statement |the premise |the point }$premise",
-    "it": "{it|{the|this|that} {passage|excerpt|text|exhibit|extract|quotation}|its {text|wording}}",
+    "it": "{it|{the|this} {passage|excerpt|text|exhibit|extract|quotation|evidence}}",
     "claim": "{the claim|{this|that} claim|{the|this|that} {statement|assertion}|what is {claimed|asserted|stated}}",
-    "i": "{I|I now|now I|here I|next I|in this turn I|at this point I|at this stage I|in this round I|for my part I}",
-    "i_will": "{<i>|let me|let me now|I will|I will now|I want to|I wish to|I'll|allow me to}",
-    "from": "{, from|, {taken|drawn|quoted|excerpted|copied} from|, which {comes|is|is taken|is drawn} from"
+    "i": "{I|I now|now I|here I|at this point I|in this round I}",
+    "i_will": "{<i>|let me|let me now|I will|I will now|I want to|I'll}",
+    "from": "{, from|, {taken|drawn|quoted} from|, which {comes|is|is taken|is drawn} from"
     "|, {found|as found|which appears|which is found} in}",
     "source": "{$source|the {source|document|text} $source|{the|a} {source|document} {called|titled|named} $source}",
     "score": "{ ($score)|, at $score|, {with|on} a {score|rating|confidence} of $score|, {scored|rated} at $score"
-    "| ({score|confidence|scored|rated} $score)|, with $score confidence|, and {the|that} {score|rating} is $score}",
+    "| ({score|confidence|scored|rated} $score)|, with $score confidence|, and {the|its} {score|rating} is $score}",
     "sure": "{, at $score| ($score)|, {with|at} $score {confidence|probability}"
     "|, {with|at} a {confidence|probability|score} of $score| ({confidence|probability|score} $score)}",
     "my_reading": "{{on|by|in|going by|according to|judging by} my {|own }{reading|assessment|analysis|evaluation}"
-    "|as I {read|assess|understand|interpret} things,|when I read it {myself|for myself},"
-    "|my {|own }{reading|assessment|analysis|finding|result} is that|having read it, I {find|conclude|judge} that"
-    "|I {|have }read it, and {find|conclude|judge} that|after reading it I {find|conclude|judge} that}",
+    "|as I {read|see|understand|interpret} it,|when I read it {myself|for myself},"
+    "|my {|own }{reading|assessment|finding|conclusion} is that|my {reading|analysis} {finds|shows} that"
+    "|having read it, I {find|conclude|judge} that"
+    "|after reading it I {find|conclude|judge} that}",
     "first_reading": "{{on|by|in|going by|according to|judging by} the {first|initial|opening} "
     "{reader's|seat's} {reading|assessment|analysis|evaluation}"
     "|the {first|initial|opening} {reader|seat} {finds|reports|concludes|judges|has found} that}",
@@ -36,17 +37,17 @@ PHRASES = {
     "|leaves <claim> {open|unsettled|undecided|unresolved}|neither {supports|backs} nor {contradicts|refutes} <claim>}",
     "OPTION": "{points to|indicates|favours|supports|backs|speaks for|leads to|is evidence for} "
     "{option|choice|answer} $option",
-    "is_SUPPORTED": "{supported|backed up|borne out|upheld|substantiated}",
-    "is_REFUTED": "{refuted|contradicted|disproved|rebutted|shown false}",
+    "is_SUPPORTED": "{supported|backed up|borne out|upheld|substantiated|corroborated}",
+    "is_REFUTED": "{refuted|contradicted|disproved|rebutted}",
     "is_NOT_ENOUGH_INFO": "{not {settled|decided|resolved}|unsettled|undecided|unresolved|left open|undetermined}",
     "is_DISPUTED": "{disputed|contested|in dispute|under dispute|in contention}",
     "is_OPTION": "{answered|settled|decided|resolved} {by|with} {option|choice|answer} $option",
     "finding_is": "{my|my own|my current|my present} {finding|conclusion|position|view|assessment|answer|judgement} is",
     "i_find": "{<i> {find|consider|judge|deem} <premise>{| to be}|<i> {regard|see|assess|count|view|rate} <premise> as"
-    "|{<i> {find|conclude|hold|judge}|<finding_is>} that <premise> {is|stands}}",
+    "|{<i> {find|conclude|hold|judge}|<finding_is>} that <premise> is}",
     "court_finds": "{<i> {find|declare|rule|judge|deem} <premise>{| to be}|<i> {record|count|enter|mark} <premise> as"
     "|{<i> {find|conclude|hold|rule}|{my|the|this|the court's} {ruling|finding|decision|judgement} is}"
-    " that <premise> {is|stands}}",
+    " that <premise> is}",
     "on": "{, on|, {based|relying|resting|drawing} on|, on the {basis|strength|evidence} of|, {going|judging} by"
     "|, {given|citing|because of|in view of|in light of}|, and I {cite|rely on|point to}}",
     "not": "{does not|doesn't|fails to}",
@@ -73,7 +74,7 @@ GROUNDS = {
 }
 
 SENTENCES = {
-    "present": "<i_will> {present|offer|submit|introduce|put forward|bring forward|enter|produce|bring in|show} "
+    "present": "<i_will> {present|offer|submit|introduce|put forward|bring forward|enter|produce|bring in|point to} "
     "<exhibit><from> <source>.",
     "rebut": "{<i> {stand by|stand behind|hold to|keep to|stick with|stay with|defend|maintain|still rely on}"
     "|I {still|continue to} {stand by|stand behind|hold to|defend|rely on}} "

@@ -47,7 +47,8 @@ def short(text: str) -> str:
 
 
 def _position(move: Entry, graph: EvidenceGraph) -> list[Wording]:
-    cited = " and ".join(f"{one['exhibit']} ({source_name(graph, one['exhibit'])})" for one in move.get("cites", ()))
+    named = [f"{one['exhibit']} ({source_name(graph, one['exhibit'])})" for one in move.get("cites", ())]
+    cited = " and ".join(filter(None, (", ".join(named[:-1]), *named[-1:])))
     if move["move"] == "rule":
         names = ["rule", move["stop"] or "again"]
     elif "argument" in move:
