@@ -1,0 +1,274 @@
+"""A bundle verifier that follows docs/bundle.md and docs/watermark.md, and shares no code with claimcourt."""
+
+import re
+import unicodedata
+from base64 import b64decode, b64encode
+from collections import Counter
+from hashlib import blake2b, sha256
+from itertools import pairwise
+from math import exp, log, sqrt
+from statistics import NormalDist
+
+import rfc8785
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+M, SLACK = 1_000_000, 5
+S, R, N, D = "SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO", "DISPUTED"
+FIELDS = {"format", "version", "verdict_id", "entries", "seal", "inclusion", "checkpoint", "signer", "sources"}
+POOLED = {"seat": "pool", "role": "pool"}
+QUOTATION = re.compile(r'(?<![^\s(\[])["“](?!\s)(?:(?!\n(?:[^\S\n]|>)*\n)[^"“”]){1,600}["”]')
+WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+
+
+def verify(bundle, key_line):
+    """Raises AssertionError unless the bundle passes every check under the key."""
+    try:
+        entries, marked = bundle["entries"], "watermark_keys" in bundle
+        assert set(bundle) - {"watermark_keys"} == FIELDS, "fields"
+        assert (bundle["format"], bundle["version"]) == ("claimcourt-bundle", 1 + marked), "version"
+        assert (entries[0]["kind"], entries[0]["format"], entries[-1]["kind"]) == ("header", 1, "ruling"), "order"
+        assert len({entry["id"] for entry in entries}) == len(entries), "ids"
+        leaves = [leaf(entry) for entry in entries]
+        assert bundle["seal"] == {"kind": "seal", "leaves": [x.hex() for x in leaves], "root": root(leaves).hex()}, (
+            "leaves"
+        )
+        check_inclusion(bundle)
+        check_signature(bundle, key_line.strip())
+        check_quotations(entries, bundle["sources"])
+        check_ruling(entries)
+        if marked:
+            check_marks(entries, bundle["watermark_keys"])
+    except (InvalidSignature, LookupError, TypeError, ValueError) as error:
+        raise AssertionError(repr(error)) from error
+
+
+def leaf(value):
+    return sha256(b"\0" + rfc8785.dumps(value)).digest()
+
+
+def node(left, right):
+    return sha256(b"\1" + left + right).digest()
+
+
+def split(size):
+    return 1 << (size - 1).bit_length() - 1
+
+
+def root(leaves):
+    return leaves[0] if len(leaves) == 1 else node(root(leaves[: (k := split(len(leaves)))]), root(leaves[k:]))
+
+
+def climb(start, index, size, proof):
+    if size == 1:
+        assert index == 0 and not proof, "inclusion"
+        return start
+    if index < (k := split(size)):
+        return node(climb(start, index, k, proof[:-1]), proof[-1])
+    return node(proof[-1], climb(start, index - k, size - k, proof[:-1]))
+
+
+def unbase64(text):
+    data = b64decode(text)
+    assert b64encode(data).decode() == text, "base64"
+    return data
+
+
+def select(entries, **fields):
+    return [entry for entry in entries if all(entry.get(name) == value for name, value in fields.items())]
+
+
+def check_inclusion(bundle):
+    _, size, top = bundle["checkpoint"].split("\n")[:3]
+    start, proof = leaf(bundle["seal"]), [bytes.fromhex(step) for step in bundle["inclusion"]["proof"]]
+    assert bundle["verdict_id"] == start.hex()[:12], "verdict id"
+    assert climb(start, bundle["inclusion"]["index"], int(size), proof) == unbase64(top), "inclusion"
+
+
+def check_signature(bundle, key_line):
+    name, key_id, data = key_line.split("+", 2)
+    key = unbase64(data)
+    assert bundle["signer"] == key_line and key[0] == 1, "signer"
+    assert sha256(f"{name}\n".encode() + key).hexdigest()[:8] == key_id, "key id"
+    body, lines = bundle["checkpoint"].split("\n\n")
+    assert body.split("\n")[0] == name and body.count("\n") == 2 and lines.endswith("\n"), "checkpoint"
+    named = [unbase64(line.split(" ")[2]) for line in lines.split("\n") if line.startswith(f"— {name} ")]
+    signatures = [signature[4:] for signature in named if signature[:4].hex() == key_id]
+    assert signatures, "signature"
+    for signature in signatures:
+        Ed25519PublicKey.from_public_bytes(key[1:]).verify(signature, f"{body}\n".encode())
+
+
+def check_quotations(entries, sources):
+    by_id = {entry["id"]: entry for entry in entries}
+    for name, text in sources.items():
+        assert sha256(text.encode()).hexdigest() == name and select(entries, kind="source", sha256=name), "source"
+    for entry in select(entries, kind="exhibit") + select(entries, kind="reading"):
+        exhibit = by_id[entry["exhibit"]] if entry["kind"] == "reading" else entry
+        text = sources.get(by_id[exhibit["source"]]["sha256"])
+        for quote in entry["quotes"]:
+            assert len(quote["text"]) == quote["end"] - quote["start"] > 0 <= quote["start"], "quotation"
+            assert text is None or text[quote["start"] : quote["end"]] == quote["text"], "quotation"
+
+
+def shares(amounts):
+    return {name: round(M * amount / sum(amounts.values())) for name, amount in amounts.items()}
+
+
+def normalise(logits):
+    return shares({name: exp(logit - max(logits.values())) for name, logit in logits.items()})
+
+
+def softmax(features, weights, outcomes):
+    return normalise({o: sum(x * weights.get(f, {}).get(o, 0) for f, x in features.items()) / M for o in outcomes})
+
+
+def odds(scores, side, floor=500):
+    return log((scores[side] + floor) / (scores[N] + floor))
+
+
+def score(exhibit, readings, moves, table):
+    first, *later = readings
+    features = {"bias": 1} | {name: value / M for name, value in exhibit["signals"].items()}
+    features |= {f"first:{side}": odds(first["scores"], side) for side in (S, R)}
+    for reading in later:
+        name = f"{reading['seat']}/{reading['view']}"
+        features[name] = 1
+        features |= {f"{name}:{side}": odds(reading["scores"], side) - odds(first["scores"], side) for side in (S, R)}
+    for move in select(moves, move="challenge", exhibit=exhibit["id"]):
+        features[f"{move['ground']}:{move['against']}"] = 1
+        if move["sustained"]:
+            features[f"sustained:{move['against']}"] = 1
+    stances = {}
+    for reading in readings:
+        stances.setdefault(reading["seat"], {}).setdefault(reading["role"], max((S, R, N), key=reading["scores"].get))
+    for earliest, *rest in (by_role.values() for by_role in stances.values()):
+        features |= {f"{'held' if stance == earliest else 'lost'}:{earliest}": 1 for stance in rest}
+    return softmax(features, table["exhibit"], (S, R, N))
+
+
+def pool(readings, seats, parameters, answers):
+    last = {(reading["seat"], reading["view"]): reading["scores"] for reading in readings if reading["seat"] in seats}
+    views = Counter(seat for seat, _ in last)
+    weighted = [(seats[seat] / views[seat], scores) for (seat, _), scores in last.items()]
+    cast = sum(weight for weight, _ in weighted)
+    lacking = max(parameters["enough"] - cast, 0)
+
+    def logit(answer):
+        votes = sum(weight * odds(scores, answer, parameters["floor"]) for weight, scores in weighted)
+        return (votes + lacking * parameters["doubt"] / M) / (cast + lacking)
+
+    return normalise({answer: logit(answer) for answer in answers} | {N: 0}) if last else None
+
+
+def cited(ranking, side, scored, cite):
+    chosen = ranking[:1] + [name for name in ranking[1:] if scored[name][side] >= cite]
+    return [{"exhibit": name, "stance": side, "score": scored[name][side]} for name in chosen]
+
+
+def weigh(scored, sources, table):
+    features, rankings = {"bias": 1}, {}
+    for side in (S, R):
+        firsts = {}
+        for name in sorted(scored, key=lambda name: -scored[name][side]):
+            firsts.setdefault(sources[name]["origin"], name)
+        rankings[side] = list(firsts.values())
+        best, second, *_ = [scored[name][side] for name in rankings[side]] + [0, 0]
+        features |= {f"best:{side}": best / M, f"second:{side}": second / M}
+        features[f"odds:{side}"] = log((best + 500) / (M - best + 500))
+    pairs = [(min(scored[a][S], scored[b][R]), a, b) for a in scored for b in scored if sources[a] != sources[b]]
+    conflict, pro, contra = max(pairs, key=lambda pair: pair[0], default=(0, None, None))
+    outcomes = [N] + [S, R] * bool(scored) + [D] * bool(pairs and conflict >= table["credible"])
+    chances = softmax(features | {"conflict": conflict / M}, table["premise"], outcomes)
+    verdict = max(chances, key=chances.get)
+    sides = {S: [pro], R: [contra]} if verdict == D else {} if verdict == N else {verdict: rankings[verdict]}
+    evidence = [item for side, ranking in sides.items() for item in cited(ranking, side, scored, table["cite"])]
+    return verdict, dict.fromkeys((S, R, N, D), 0) | chances, evidence
+
+
+def choose(premise, scored, moves, seats, parameters):
+    options = list(premise["options"])
+    if not premise["on_evidence"]:
+        amounts = dict.fromkeys([*options, N], parameters["smoothing"] / (len(options) + 1))
+        argued = [move for move in select(moves, move="argue") if move["seat"] in seats]
+        votes = {move["seat"]: move["verdict"] for move in argued if move["role"] != "judge"}
+        for seat, answer in votes.items():
+            amounts[answer] += seats[seat]
+        for move in select(argued, role="judge")[-1:]:
+            amounts[move["verdict"]] += parameters["judge"] / M * sum(seats[seat] for seat in votes or [move["seat"]])
+        chances = shares(amounts)
+    elif scored:
+        logits = {o: max(odds(scores, o, parameters["floor"]) for scores in scored.values()) for o in options}
+        chances = normalise(logits | {N: parameters["decline"] / M})
+    else:
+        chances = dict.fromkeys(options, 0) | {N: M}
+    best, second, *_ = sorted(chances, key=lambda answer: (-chances[answer], answer))
+    if best == N or chances[best] - chances[second] < parameters["margin"]:
+        return N, chances, []
+    return best, chances, cited(sorted(scored, key=lambda name: -scored[name][best]), best, scored, parameters["cite"])
+
+
+def rule(premise, entries):
+    version, parameters = entries[0]["ruling"]["version"], entries[0]["ruling"]["parameters"]
+    assert version in (1, 2, 3), "a newer ruling"
+    own = select(entries, premise=premise["id"])
+    moves, failed = select(own, kind="move"), {entry["seat"] for entry in select(entries, kind="failure")}
+    seats = {seat: weight for seat, weight in parameters.get("seats", {}).items() if seat not in failed}
+    debated = version == 1 and any(gate["rounds"] > 0 for gate in select(own, kind="gate"))
+    table, scored, sources = parameters.get("debated" if debated else "undebated"), {}, {}
+    for exhibit in select(own, kind="exhibit"):
+        name = exhibit["id"]
+        [sources[name]] = select(entries, kind="source", id=exhibit["source"])
+        readings = select(entries, kind="reading", exhibit=name)
+        if version == 1:
+            if readings:
+                scored[name] = score(exhibit, readings, moves, table)
+        elif pooled := pool(readings, seats, parameters, premise["options"] if version == 3 else (S, R)):
+            scored[name] = pooled if version == 3 else score(exhibit, [POOLED | {"scores": pooled}], [], table)
+    found = choose(premise, scored, moves, seats, parameters) if version == 3 else weigh(scored, sources, table)
+    return {"premise": premise["id"], **dict(zip(("verdict", "probabilities", "evidence"), found, strict=True))}
+
+
+def close(ours, theirs):
+    if isinstance(ours, dict):
+        return set(ours) == set(theirs) and all(close(ours[name], theirs[name]) for name in ours)
+    if isinstance(ours, list):
+        return len(ours) == len(theirs) and all(map(close, ours, theirs))
+    return ours == theirs if isinstance(ours, str) else abs(ours - theirs) <= SLACK
+
+
+def check_ruling(entries):
+    premises = [rule(premise, entries) for premise in select(entries, kind="premise")]
+
+    def rank(found):
+        return (R, D, N, S).index(found["verdict"]), found["probabilities"][S] - found["probabilities"][R]
+
+    deciding = premises[0] if len(premises) == 1 else min(premises, key=rank)
+    ours = {name: deciding[name] for name in ("verdict", "probabilities")}
+    ours |= {"deciding": deciding["premise"], "premises": premises}
+    assert close(ours, {name: entries[-1][name] for name in ours}), "ruling"
+
+
+def word_pairs(text):
+    pairs = set()
+    for stretch in QUOTATION.split(text):
+        words = [unicodedata.normalize("NFKC", word).casefold().replace("’", "'") for word in WORD.findall(stretch)]
+        pairs.update(" ".join(pair) for pair in pairwise(words))
+    return pairs
+
+
+def check_marks(entries, keys):
+    watermark, keys = entries[0]["watermark"], {seat: bytes.fromhex(key) for seat, key in keys.items()}
+    commitments = {seat: sha256(b"claimcourt watermark key\n" + key).hexdigest() for seat, key in keys.items()}
+    assert watermark["version"] == 1 and watermark["commitments"] == commitments, "commitments"
+    for move in select(entries, kind="move"):
+        mark, text = move["mark"], move["text"]
+        assert mark["of"] == "text" or move["argument"] in text, "argument"
+        if mark["of"] == "frame":
+            before, _, after = text.rpartition(move["argument"]) if move["argument"] else (text, "", "")
+            pairs = word_pairs(before) | word_pairs(after)
+        else:
+            pairs = word_pairs({"text": text, "argument": move.get("argument")}[mark["of"]])
+        digests = [blake2b(pair.encode(), key=keys[move["seat"]], digest_size=6).digest() for pair in pairs]
+        total = sum(NormalDist().inv_cdf((int.from_bytes(digest, "big") + 0.5) / 2**48) for digest in digests)
+        assert mark["pairs"] == len(pairs) and abs(mark["z"] - M * total / sqrt(len(pairs) or 1)) <= 10, "mark"
