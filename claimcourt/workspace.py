@@ -188,7 +188,7 @@ class Workspace:
 
     def checkpoint(self) -> str:
         """The log's size and root, signed, for someone else to keep."""
-        return self._site.log.checkpoint()
+        return self._site.checkpoint()
 
     def blame(self, verdict_id: str) -> Blame:
         """The ruling recomputed without each source, challenge and seat."""

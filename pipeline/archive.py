@@ -6,7 +6,7 @@ import sqlite3
 from functools import cached_property
 from pathlib import Path
 
-from claimcourt.errors import WorkspaceError
+from claimcourt.errors import RecordError, WorkspaceError
 from claimcourt.pipeline.database import open_database
 from claimcourt.provenance.keys import Keyring
 from claimcourt.provenance.log import Log
@@ -43,6 +43,11 @@ class Archive:
                 f"There is no workspace at {self.folder}, so no verdict. Point --workspace at the one that verified it."
             )
         return Log(self.db)
+
+    def checkpoint(self) -> str:
+        if not self.witness.agrees_with(self.log):
+            raise RecordError("The log has lost verdicts, or has been rewritten. `claimcourt audit --all` says more.")
+        return self.log.checkpoint()
 
     def connect(self) -> sqlite3.Connection:
         """Another connection, for another thread."""

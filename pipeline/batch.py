@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import logging
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.store import keep_text
@@ -45,8 +45,8 @@ class Batch:
         return self.each(claims, self.verify, verdicts.failed)
 
     def verify(self, claim: Claim, row_id: str) -> Verdict:
-        matter = [claim.statement(), self.shelves.scope(claim), self.court.constitution]
-        return verdicts.from_record(row_id, claim.text, *self.sealed(claim, matter, lambda: self.hear(claim)))
+        header = {"claim": claim.statement(), **self.shelves.scope(claim), **self.court.constitution}
+        return verdicts.from_record(row_id, claim.text, *self.sealed(claim, header, lambda: self.hear(claim)))
 
     def hear(self, claim: Claim) -> list[Entry]:
         """Try a claim without sealing its record."""
@@ -79,13 +79,17 @@ class Batch:
         work = (partial(result, number, row) for number, row in enumerate(rows, 1))
         return in_order(work, self.court.exchange.concurrency if waits else 1)
 
-    def sealed(self, claim: Claim, matter: Any, hear: Callable[[], list[Entry]]) -> tuple[str, list[Entry]]:
-        """The record's id and entries. `matter` is all that they depend on, and isn't heard twice."""
-        key = sha256(json.dumps(matter, sort_keys=True))
-        if known := self._known(key):
+    def sealed(
+        self, claim: Claim, header: Entry, hear: Callable[[], list[Entry]], options: Sequence[str] = ()
+    ) -> tuple[str, list[Entry]]:
+        """The record's id and entries. They depend on `header` and `options` alone, and aren't heard twice."""
+        key = sha256(json.dumps([header, options], sort_keys=True))
+        before = self._cached(key)
+        if known := self._known(before, header):
             return known
         signing_key, entries = self._signing_key, hear()
-        if known := self._known(key):  # the same claim, in another row, finished meanwhile
+        # The same claim, in another row, may have finished meanwhile.
+        if (meanwhile := self._cached(key)) != before and (known := self._known(meanwhile, header)):
             return known
         with self._site.db as db:
             for document in claim.context_documents() or ():
@@ -95,9 +99,19 @@ class Batch:
         self._site.witness.follow(self._site.log)
         return verdict_id, entries
 
-    def _known(self, key: str) -> tuple[str, list[Entry]] | None:
+    def _cached(self, key: str) -> str | None:
         row = self._site.db.execute("SELECT verdict_id FROM verdict_cache WHERE key = ?", (key,)).fetchone()
-        return (row[0], Log(self._site.db).entries(row[0])) if row and self._cache else None
+        return str(row[0]) if row and self._cache else None
+
+    def _known(self, name: str | None, header: Entry) -> tuple[str, list[Entry]] | None:
+        """The cache is not signed, so its word is taken only for a sound record of the same matter."""
+        if name is None:
+            return None
+        entries = self._site.log.intact_entries(name)
+        if entries and all(entries[0].get(field) == value for field, value in json.loads(json.dumps(header)).items()):
+            return name, entries
+        log.warning("Stored verdict %s is not sound, so its claim is heard again. Run `claimcourt audit --all`.", name)
+        return None
 
     @cached_property
     def _signing_key(self) -> SigningKey:

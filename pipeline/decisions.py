@@ -73,8 +73,8 @@ class Deciding:
         def hear() -> list[Entry]:
             return court.try_question(text, options, shelves.library(question) if on_evidence else Library(None), scope)
 
-        matter = [text, options, scope, court.constitution_for_questions]
-        return _from_record(row_id, question, *self._batch.sealed(question, matter, hear))
+        header = {"claim": text, **scope, **court.constitution_for_questions}
+        return _from_record(row_id, question, *self._batch.sealed(question, header, hear, options))
 
     @cached_property
     def _language_models(self) -> Court:

@@ -30,15 +30,17 @@ def bundle_of(archive: Archive, name: str, with_sources: bool) -> Bundle:
 def intact_record(archive: Archive, name: str) -> tuple[str, list[Entry]]:
     """The verdict's whole id, and its entries."""
     name = archive.log.resolve(name)
-    return name, as_sealed(name, archive.log.entries(name))
+    if entries := archive.log.intact_entries(name):
+        return name, entries
+    raise _changed(name)
 
 
 def as_sealed(name: str, entries: list[Entry]) -> list[Entry]:
-    """The entries, if they are those that the id is a hash of. Who signed them is for an audit to say."""
+    """A bundle's entries, if they are those that its id is a hash of."""
     with suppress(*MALFORMED):
         if verdict_id(seal_over(entries)) == name:
             return entries
-    raise RecordError(f"The record of verdict {name} has changed since it was sealed. `claimcourt audit` says where.")
+    raise _changed(name)
 
 
 def mark_keys(archive: Archive, entries: Sequence[Entry], needed: bool = False) -> Keys:
@@ -52,3 +54,7 @@ def mark_keys(archive: Archive, entries: Sequence[Entry], needed: bool = False) 
             "that it was verified with, or a bundle that was exported with --reveal-marks."
         )
     return keys
+
+
+def _changed(name: str) -> RecordError:
+    return RecordError(f"The record of verdict {name} has changed since it was sealed. `claimcourt audit` says where.")

@@ -6,7 +6,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from claimcourt.provenance import contents, merkle
@@ -71,7 +71,8 @@ class History:
         if marked := findings["marks"]:
             done = sum(check.status == "passed" for check in marked)
             lacking = f"; the keys of {len(marked) - done} are not at hand" if done < len(marked) else ""
-            summary.append(_summed_up("marks", marked, f"as recorded in {done} verdicts{lacking}"))
+            found = _summed_up("marks", marked, f"as recorded in {done} verdicts{lacking}")
+            summary.append(replace(found, status="skipped") if found.status == "passed" and not done else found)
         return LogAudit(len(self._leaves), summary, faulty)
 
     def since(self, note: str) -> Outcome:

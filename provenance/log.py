@@ -6,13 +6,14 @@ import json
 import re
 import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-from claimcourt.errors import InputError, WorkspaceError
+from claimcourt.errors import InputError, RecordError, WorkspaceError
 from claimcourt.provenance import merkle
 from claimcourt.provenance.bundle import BUNDLE_FORMAT, BUNDLE_VERSION, Bundle
-from claimcourt.provenance.notes import Checkpoint, SigningKey
-from claimcourt.provenance.record import Entry, canonical, entry_hash, seal_over, verdict_id
+from claimcourt.provenance.notes import Checkpoint, PublicKey, SigningKey
+from claimcourt.provenance.record import Entry, canonical, entry_hash, seal_of, seal_over, verdict_id
 from claimcourt.provenance.watermark.index import SentenceIndex
 
 _SHORTEST_PREFIX = 6
@@ -44,10 +45,16 @@ class Log:
 
     def checkpoint(self) -> str:
         """The signed note for the log as it stands."""
-        row = self._db.execute("SELECT checkpoint FROM log ORDER BY position DESC LIMIT 1").fetchone()
+        row = self._db.execute("SELECT position, checkpoint, signer FROM log ORDER BY position DESC LIMIT 1").fetchone()
         if row is None:
             raise WorkspaceError("The log is empty, so there is nothing to sign yet. Verify a claim first.")
-        return str(row[0])
+        with suppress(TypeError, ValueError):
+            signed = Checkpoint.parse(PublicKey.parse(row["signer"]).open(row["checkpoint"]))
+            if signed.size == row["position"] + 1 and self.extends(signed):
+                return str(row["checkpoint"])
+        raise RecordError(
+            "The log's last checkpoint is not of the log as it stands. `claimcourt audit --all` says why."
+        )
 
     def extends(self, earlier: Checkpoint) -> bool:
         """By the stored hashes of the tree. An audit rebuilds those."""
@@ -70,8 +77,13 @@ class Log:
         return str(rows[0]["id"])
 
     def entries(self, name: str) -> list[Entry]:
-        query = "SELECT body FROM entries JOIN log USING (position) WHERE id = ? ORDER BY number"
-        return [_parsed(row["body"]) for row in self._db.execute(query, (name,))]
+        return list(map(_parsed, self._bodies(name)))
+
+    def intact_entries(self, name: str) -> list[Entry] | None:
+        """None unless they are those that the id is a hash of. Who signed them is for an audit to say."""
+        bodies = self._bodies(name)
+        intact = verdict_id(seal_of(list(map(merkle.leaf_hash, bodies)))) == name
+        return list(map(_parsed, bodies)) if intact else None
 
     def bundle(self, name: str) -> Bundle:
         """The verdict as stored, with proof that it is in the log as it stands now."""
@@ -90,6 +102,10 @@ class Log:
             "sources": {},
         }
 
+    def _bodies(self, name: str) -> list[bytes]:
+        query = "SELECT CAST(body AS BLOB) FROM entries JOIN log USING (position) WHERE id = ? ORDER BY number"
+        return [body for (body,) in self._db.execute(query, (name,))]
+
     def _grow(self, start: int, node: bytes) -> None:
         size = 1
         while True:
@@ -102,16 +118,16 @@ class Log:
 
     def _subtree(self, start: int, size: int) -> bytes:
         row = self._db.execute("SELECT hash FROM log_subtrees WHERE start = ? AND size = ?", (start, size)).fetchone()
-        if row is None:
+        if row is None or not isinstance(row["hash"], bytes):
             raise WorkspaceError(
                 f"The log has lost its hash for position {start}. Restore the workspace from a backup."
             )
         return bytes(row["hash"])
 
 
-def _parsed(body: str) -> Any:
+def _parsed(body: str | bytes) -> Any:
     """A damaged row is passed on as it is, for the audit to name."""
     try:
         return json.loads(body)
-    except ValueError:
-        return body
+    except (RecursionError, ValueError):
+        return repr(body) if isinstance(body, bytes) else body

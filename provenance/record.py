@@ -36,8 +36,11 @@ def entry_hash(entry: Entry) -> bytes:
 
 
 def seal_over(entries: Sequence[Entry]) -> Entry:
+    return seal_of([entry_hash(entry) for entry in entries])
+
+
+def seal_of(leaves: Sequence[bytes]) -> Entry:
     """Listing each leaf, and not only the root, is what lets an audit name the entry at fault."""
-    leaves = [entry_hash(entry) for entry in entries]
     tree_root = merkle.root(merkle.in_memory(leaves), len(leaves))
     return {"kind": "seal", "leaves": [leaf.hex() for leaf in leaves], "root": tree_root.hex()}
 

@@ -28,15 +28,18 @@ class Witness:
             return self.path.read_text("utf-8", errors="replace")
         return None
 
+    def agrees_with(self, log: Log) -> bool:
+        with suppress(ValueError):  # a crash can leave the file empty
+            return log.extends(Checkpoint.parse(self.note() or ""))
+        return True
+
     def follow(self, log: Log) -> None:
         """It moves only to a log that has grown from it, or the next verdict would cover the loss."""
-        kept = self.note()
-        with suppress(ValueError):  # a file that a crash has left empty is replaced
-            if kept and not log.extends(Checkpoint.parse(kept)):
-                if not self._warned:
-                    _logger.warning("The log is not what it was. Run `claimcourt audit --all`.")
-                self._warned = True
-                return
+        if not self.agrees_with(log):
+            if not self._warned:
+                _logger.warning("The log is not what it was. Run `claimcourt audit --all`.")
+            self._warned = True
+            return
         draft = self.path.with_name(f"{self.path.name}.{os.urandom(4).hex()}")
         draft.write_text(log.checkpoint(), "utf-8", newline="")
         draft.replace(self.path)

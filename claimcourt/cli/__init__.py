@@ -26,6 +26,10 @@ from claimcourt.cli import (
 from claimcourt.cli.options import BAD_INPUT, INTERRUPTED, Place, place_options, printable
 from claimcourt.errors import ClaimcourtError
 
+_STORAGE_FAULTS = tuple(
+    f"SQLITE_{name}" for name in ("FULL", "READONLY", "IOERR", "CANTOPEN", "PERM", "BUSY", "LOCKED")
+)
+
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
@@ -39,11 +43,16 @@ class _Commands(click.Group):
         except (ClaimcourtError, OSError, sqlite3.Error) as error:
             if ctx.ensure_object(Place).verbose:
                 raise
-            hint = (
-                "" if isinstance(error, ClaimcourtError) else ". Check disk space and permissions, then run it again."
-            )
-            click.echo(f"Error: {printable(str(error))}{hint}", err=True)
+            click.echo(f"Error: {printable(str(error))}{_hint(error)}", err=True)
             ctx.exit(BAD_INPUT)
+
+
+def _hint(error: Exception) -> str:
+    if isinstance(error, ClaimcourtError):
+        return ""
+    if isinstance(error, OSError) or getattr(error, "sqlite_errorname", "").startswith(_STORAGE_FAULTS):
+        return ". Check disk space and permissions, then run it again."
+    return ". The workspace's database is damaged. Restore it from a backup."
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

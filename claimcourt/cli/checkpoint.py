@@ -20,4 +20,4 @@ def command() -> None:
     from claimcourt.pipeline.archive import Archive
 
     with closing(Archive(workspace_folder(place().workspace))) as archive:
-        click.echo(archive.log.checkpoint().encode(), nl=False)  # as bytes, because the signature is on those
+        click.echo(archive.checkpoint().encode(), nl=False)  # as bytes, because the signature is on those

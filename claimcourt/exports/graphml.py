@@ -26,7 +26,7 @@ def graphml(verdict_id: str, graph: EvidenceGraph) -> str:
 
 
 def _scalar(value: Any) -> str | int:
-    """GraphML has no lists or tables, so those are JSON."""
-    if isinstance(value, int):
+    """GraphML has no lists or tables, so those are JSON. So are booleans, which networkx spells as Python does."""
+    if type(value) is int:
         return value
     return _NOT_XML.sub("\ufffd", value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

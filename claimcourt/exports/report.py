@@ -12,6 +12,7 @@ from claimcourt.provenance.record import MILLION, Entry
 
 # Markup anywhere in a line, a list marker or rule at its start, and what a renderer would turn into a link.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$]|^[-+=]|(?<=\d)[.)](?= )|:(?=//)|(?<=www)\.|@")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 def report(verdict_id: str, graph: EvidenceGraph, names: bool = True) -> str:
@@ -21,7 +22,10 @@ def report(verdict_id: str, graph: EvidenceGraph, names: bool = True) -> str:
 def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool) -> Iterator[str]:
     header, ruling = graph["header"], graph["ruling"]
     yield f"# {_text(header['claim'])}"
-    yield f"**{_finding(ruling, graph[ruling['deciding']])}.** {_text(ruling['reason'])}"
+    reason = ruling["reason"]
+    for seat in () if names else header["settings"]["seats"]:
+        reason = reason.replace(f". {seat['name']} argues: ", ". One seat argues: ")
+    yield f"**{_finding(ruling, graph[ruling['deciding']])}.** {_text(reason)}"
     for finding in ruling["premises"]:
         premise = graph[finding["premise"]]
         whole = len(ruling["premises"]) == 1
@@ -67,4 +71,4 @@ def _finding(finding: Entry, premise: Entry) -> str:
 
 
 def _text(text: str) -> str:
-    return _MARKUP.sub(lambda match: f"\\{match[0]}", " ".join(text.split()))
+    return _MARKUP.sub(lambda match: f"\\{match[0]}", _CONTROL.sub("\ufffd", " ".join(text.split())))

@@ -13,7 +13,7 @@ from claimcourt.pipeline.court.matters import answers
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.llm import prompts, replies
 from claimcourt.pipeline.llm.chat import CallError, Marking, OverfullError, Prompt, Reply
-from claimcourt.pipeline.llm.exchange import Exchange
+from claimcourt.pipeline.llm.exchange import Exchange, TokenCapError
 from claimcourt.pipeline.llm.replies import Opinion, UnusableError, plain_label
 from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
@@ -87,7 +87,7 @@ class Counsel:
         """The same opinion from a local model, with another argument."""
         turn, task = first.briefing.turn, first.call["template"].partition("/")[2]
         prompt = replace(first.prompt, marking=self._marking(turn.seat, attempt))
-        with suppress(CallError, UnusableError):  # a mark is not worth a seat
+        with suppress(CallError, TokenCapError, UnusableError):  # a mark is not worth a seat or a verdict
             reply = self._exchange.ask(turn.seat, prompt)
             call, opinion = self._record(task, turn, prompt, reply), first.parse(reply)
             if opinion.argument and replace(opinion, argument=first.value.argument) == first.value:
@@ -98,10 +98,10 @@ class Counsel:
         """The first draft in words that the others don't have."""
         schema = prompts.rewording_schema(turn.seat.max_new_tokens)
         prompt = prompts.render("reword", schema, seat=turn.seat.name, drafts=drafts)
-        with suppress(CallError, UnusableError):
+        with suppress(CallError, TokenCapError, UnusableError):
             reply = self._exchange.ask(turn.seat, prompt)
             self._record("reword", turn, prompt, reply)
-            return " ".join(replies.texts(reply, "rewording"))
+            return replies.rewording(reply)
         return None
 
     def _marking(self, seat: Seat, attempt: int = 0) -> Marking | None:

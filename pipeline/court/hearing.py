@@ -102,6 +102,10 @@ class Hearing:
         premise = self.graph[exhibit["premise"]]
         return self.note_reading(exhibit, turn, scored(premise, chances), view, len(premise.get("options", ())) or 1)
 
+    def entailment(self, text: str, statement: str) -> float:
+        """By the base reader as published. It is no evidence, so it isn't recorded."""
+        return self._reader.read("base", False, statement, [text])[0][0]
+
     def note_reading(self, exhibit: Entry, turn: Turn, scores: Scores, view: str = "excerpt", reads: int = 1) -> Entry:
         excerpt = self.excerpts[exhibit["id"]]
         spans = VIEWS[view](excerpt)

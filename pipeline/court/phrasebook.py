@@ -41,7 +41,7 @@ PHRASES = {
     "is_REFUTED": "{refuted|contradicted|disproved|rebutted}",
     "is_NOT_ENOUGH_INFO": "{not {settled|decided|resolved}|unsettled|undecided|unresolved|left open|undetermined}",
     "is_DISPUTED": "{disputed|contested|in dispute|under dispute|in contention}",
-    "is_OPTION": "{answered|settled|decided|resolved} {by|with} {option|choice|answer} $option",
+    "is_OPTION": "{answered|settled|decided|resolved} {by|with} {option|choice} $option",
     "finding_is": "{my|my own|my current|my present} {finding|conclusion|position|view|assessment|answer|judgement} is",
     "i_find": "{<i> {find|consider|judge|deem} <premise>{| to be}|<i> {regard|see|assess|count|view|rate} <premise> as"
     "|{<i> {find|conclude|hold|judge}|<finding_is>} that <premise> is}",
@@ -79,7 +79,7 @@ SENTENCES = {
     "rebut": "{<i> {stand by|stand behind|hold to|keep to|stick with|stay with|defend|maintain|still rely on}"
     "|I {still|continue to} {stand by|stand behind|hold to|defend|rely on}} "
     "{<exhibit>|{my|the} {case|position|point|argument} {on|about|concerning|regarding} <exhibit>}.",
-    "concede": "<i> {concede <exhibit>|{give way|yield|give ground|back down} {on|over|regarding} <exhibit>"
+    "concede": "<i> {concede <exhibit>|{give way|yield|give in|back down} {on|over|regarding} <exhibit>"
     "|{concede|grant|yield} {the|this|that} {point|argument|matter} {on|about|over|concerning|regarding} <exhibit>}.",
     "stands": "<thus><challenge> {stands|holds|succeeds|holds up|prevails|is {sustained|upheld|borne out|allowed}}.",
     "fails": "<thus><challenge> {fails|falls|does not {stand|hold|succeed}|is {overruled|rejected|dismissed}}.",
@@ -91,7 +91,7 @@ SENTENCES = {
     "rests_on_none": "{{this|that|my} {answer|finding|conclusion|position|view|assessment} "
     "{cites|names|{rests|relies|is based|draws} on}|{for|with|in giving} {this|that} "
     "{answer|finding|conclusion|position} I {cite|rely on|point to|refer to|draw on}} "
-    "{no|no particular|no specific} {exhibit|passage|excerpt|quotation}.",
+    "{no {exhibit|passage|excerpt|quotation}|none of the {exhibits|passages|excerpts}}.",
     "rule": "<court_finds> <standing><sure>.",
     "confident": "{that|this|{that|this|the|my} {finding|ruling|result|conclusion}} is "
     "{{sure|certain|firm|strong} enough|sufficiently {sure|certain|firm|strong}} {|for me |for us }"
@@ -101,7 +101,7 @@ SENTENCES = {
     "nothing_new": "{nothing {new|further|more|fresh}|no {new|further|fresh|more} {evidence|exhibit|passage}} has "
     "{turned up|come up|appeared|emerged|been found|come to light|surfaced}<ends>.",
     "limit": "{{|all }{the|our} {rounds|turns} {allowed|permitted|granted|allotted|available} "
-    "{are|are now|have been} {used up|spent|over|exhausted|used|completed}{|<ends>}"
+    "{are|are now|have been} {used up|spent|exhausted|completed}{|<ends>}"
     "|{we have|I have|<debate> has} {reached|hit|come to|arrived at} the {limit|cap} on {rounds|turns}{|<ends>}}.",
     "converged": "<seats> {|now }{agree|concur|are agreed|are in agreement|have converged|share one answer}<ends>.",
     "exhausted": "{no seat|no member|nobody|no one|none of us} has {more|anything|anything more|anything further} "

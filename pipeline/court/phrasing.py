@@ -13,6 +13,7 @@ from claimcourt.provenance.watermark import choice
 from claimcourt.provenance.watermark.choice import Wording
 
 _LONGEST_TITLE = 70
+_NESTED_QUOTES = str.maketrans('"“”', "'‘’")
 
 
 def sentences(move: Entry, graph: EvidenceGraph) -> list[Wording]:
@@ -38,11 +39,11 @@ def ground(challenge: Entry) -> str:
 
 def source_name(graph: EvidenceGraph, exhibit: str) -> str:
     source = graph[graph[exhibit]["source"]]
-    return short(source["title"] or source["doc_id"])
+    return short(source["title"] if any(map(str.isalnum, source["title"])) else source["doc_id"])
 
 
 def short(text: str) -> str:
-    name = " ".join(text.split()).rstrip(".")
+    name = " ".join(text.split()).rstrip(".").translate(_NESTED_QUOTES)
     return f'"{name if len(name) <= _LONGEST_TITLE else name[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"}"'
 
 

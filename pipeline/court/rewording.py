@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
+from claimcourt.errors import InputError
 from claimcourt.pipeline.court.counsel import Answer, Counsel
+from claimcourt.pipeline.court.hearing import Hearing
 from claimcourt.pipeline.llm.replies import Opinion
-from claimcourt.provenance.watermark import choice, words
+from claimcourt.provenance.watermark import words
 from claimcourt.provenance.watermark.detector import MOST_ATTEMPTS, Signal
 from claimcourt.retrievers.vocabulary import NEGATION
 
+_ENTAILED = 0.9
 _FIXED = re.compile(
-    r"\w*\d[\w.,]*\w|\w*\d|\b(?:may|might|could|likely|perhaps|possibly|probably|true|false|support|refut|contradict)"
+    r"\w*\d[\w.,]*\w|\w*\d|\b(?:may|might|could|likely|suggest|perhaps|possibly|probably|true|false|support|refut|contradict)"
 )
 
 
-def marked(answer: Answer[Opinion], counsel: Counsel, key: bytes | None) -> Answer[Opinion]:
+def marked(answer: Answer[Opinion], counsel: Counsel, hearing: Hearing) -> Answer[Opinion]:
     """An argument that is long enough to carry a mark, and doesn't, is asked for again. The strongest stands."""
     seat = answer.briefing.turn.seat
+    key = hearing.marker.keys.get(seat.name)
     if not key or not answer.value.argument or not (seat.runs_here or seat.wordings > 1):
         return answer
     drafts = [answer.value.argument]
@@ -27,7 +31,7 @@ def marked(answer: Answer[Opinion], counsel: Counsel, key: bytes | None) -> Answ
     def attempt(number: int) -> Answer[Opinion]:
         if seat.runs_here:
             return (number and counsel.opinion_again(answer, number)) or answer
-        return _best_wording(answer, counsel, key, drafts)
+        return _best_wording(answer, counsel, hearing, drafts)
 
     def signal(one: Answer[Opinion]) -> Signal:
         return Signal.of(one.value.argument, key)
@@ -38,22 +42,30 @@ def marked(answer: Answer[Opinion], counsel: Counsel, key: bytes | None) -> Answ
     return replace(max(tried, key=lambda one: signal(one).z), marking_attempts=len(tried))
 
 
-def _best_wording(answer: Answer[Opinion], counsel: Counsel, key: bytes, drafts: list[str]) -> Answer[Opinion]:
-    """Adds to `drafts`, and takes each sentence from the draft that words it best."""
+def _best_wording(answer: Answer[Opinion], counsel: Counsel, hearing: Hearing, drafts: list[str]) -> Answer[Opinion]:
+    """Adds to `drafts`, and takes each sentence from the draft that marks it best and still says the same."""
     turn = answer.briefing.turn
+    key = hearing.marker.keys[turn.seat.name]
     for _ in range(turn.seat.wordings - 1):
         drafts.append(counsel.reworded(drafts, turn) or drafts[0])
     original, *others = ([draft[start:end] for start, end in words.sentences(draft)] for draft in drafts)
-    choices = []
-    for sentence, *rivals in zip(original, *(one for one in others if len(one) == len(original)), strict=True):
-        faithful = [rival for rival in rivals if _substance(rival) == _substance(sentence)]
-        choices.append((choice.Choice(tuple((one,) for one in (sentence, *faithful))),))
-    if all(len(set(one.wordings)) == 1 for (one,) in choices):
-        return answer
-    return replace(answer, value=replace(answer.value, argument=" ".join(choice.favoured(choices, key))))
+    chosen = []
+    for wordings in zip(original, *(one for one in others if len(one) == len(original)), strict=True):
+        ranked = sorted(wordings, key=lambda one: -Signal.of(one, key).z)
+        chosen.append(next(one for one in ranked if _says_the_same(one, wordings[0], hearing)))
+    return answer if chosen == original else replace(answer, value=replace(answer.value, argument=" ".join(chosen)))
 
 
-def _substance(sentence: str) -> tuple[Counter[str], int, list[str]]:
-    """Its figures, ids, hedges and stance words, its negations, and its quotations."""
+def _says_the_same(rival: str, sentence: str, hearing: Hearing) -> bool:
+    if rival == sentence:
+        return True
+    with suppress(InputError):  # too long for the reader
+        same = _substance(rival) == _substance(sentence)
+        return same and min(hearing.entailment(rival, sentence), hearing.entailment(sentence, rival)) >= _ENTAILED
+    return False
+
+
+def _substance(sentence: str) -> tuple[list[str], int, list[str]]:
+    """In order, its figures, ids, hedges and stance words; its negations; and its quotations."""
     quoted = [sentence[match.start() : match.end()] for match in re.finditer("_{3,}", words.mask(sentence))]
-    return Counter(_FIXED.findall(sentence.casefold())), len(NEGATION.findall(sentence)), quoted
+    return _FIXED.findall(sentence.casefold()), len(NEGATION.findall(sentence)), quoted

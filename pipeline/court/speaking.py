@@ -34,7 +34,7 @@ def speak(floor: Floor, counsel: Counsel, turns: Sequence[Turn], task: str) -> N
     def consult(briefing: Briefing) -> Answer[Opinion] | TokenCapError | None:
         try:
             answer = counsel.opinion(floor.premise, briefing, task)
-            return answer and marked(answer, counsel, floor.hearing.marker.keys.get(briefing.turn.seat.name))
+            return answer and marked(answer, counsel, floor.hearing)
         except TokenCapError as error:  # raised once the others' calls are on the record, since they are paid for
             return error
 

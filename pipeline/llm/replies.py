@@ -16,6 +16,7 @@ _LONGEST_JSON = 20_000
 _LONGEST_TEXT = 2_000
 _MOST_ITEMS = 20
 _MOST_STARTS = 20
+_SURE_OF_REWORDING = 0.5
 
 
 class UnusableError(Exception):
@@ -61,6 +62,12 @@ def texts(reply: Reply, name: str) -> list[str]:
     if not found:
         raise UnusableError(f'had no text in "{name}"')
     return list(dict.fromkeys(found))
+
+
+def rewording(reply: Reply) -> str:
+    if _confidence(json_object(reply, "rewording").get("confidence")) < _SURE_OF_REWORDING:
+        raise UnusableError("doubted its own rewording")
+    return " ".join(texts(reply, "rewording"))
 
 
 def json_object(reply: Reply, needed: str) -> dict[str, Any]:

@@ -14,19 +14,20 @@ from claimcourt.provenance.watermark import words
 from claimcourt.provenance.watermark.words import Span
 
 _FEWEST_WORDS = 7  # a shorter sentence could be anybody's
-_LABEL = re.compile(r"[^:]{1,100}:\s")  # "scout, as claimant: "
+_LABEL = re.compile(r"[^:]{1,100}:\**\s")  # "scout, as claimant: "
 
 
-def matches(text: str, moves: Iterable[Entry]) -> Iterator[tuple[Span, str]]:
-    """Each sentence that one seat said, and no other."""
+def matches(text: str, moves: Iterable[Entry]) -> Iterator[tuple[Span, str | None]]:
+    """Each sentence that one seat said, and no other. A label before one is nobody's."""
     speakers: dict[int, set[str]] = defaultdict(set)
     for move in moves:
         for digest in _recorded(move["text"]):
             speakers[digest].add(move["seat"])
-    for span, digests in _sought(text):
-        seats = next((speakers[digest] for digest in digests if digest in speakers), set())
+    for (start, end), readings in _sought(text):
+        begins, seats = next(((at, speakers[digest]) for at, digest in readings if digest in speakers), (start, set()))
         if len(seats) == 1:
-            yield span, min(seats)
+            yield (start, begins), None
+            yield (begins, end), min(seats)
 
 
 class SentenceIndex:
@@ -49,7 +50,7 @@ class SentenceIndex:
     def likeliest(self, text: str) -> list[str]:
         """The verdicts that hold the most of the text's sentences."""
         query = "SELECT id FROM sentences JOIN log USING (position) WHERE hash = ?"
-        sought = {digest for _, digests in _sought(text) for digest in digests}
+        sought = {digest for _, readings in _sought(text) for _, digest in readings}
         held = Counter(row[0] for digest in sought for row in self._db.execute(query, (digest,)))
         most = max(held.values(), default=0)
         return sorted(name for name, count in held.items() if count == most)
@@ -59,11 +60,12 @@ def _recorded(text: str) -> set[int]:
     return {digest for start, end in words.sentences(text) for digest in _hash(text[start:end])}
 
 
-def _sought(text: str) -> Iterator[tuple[Span, list[int]]]:
-    """Each sentence, as it stands and without a label before it."""
+def _sought(text: str) -> Iterator[tuple[Span, list[tuple[int, int]]]]:
+    """Each sentence, with its start and hash as it stands, and as it is without a label before it."""
     for start, end in words.sentences(text):
         label = _LABEL.match(text, start, end)
-        yield (start, end), [*_hash(text[start:end]), *(_hash(text[label.end() : end]) if label else ())]
+        starts = (start, label.end()) if label else (start,)
+        yield (start, end), [(at, digest) for at in starts for digest in _hash(text[at:end])]
 
 
 def _hash(sentence: str) -> list[int]:

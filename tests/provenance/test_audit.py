@@ -139,3 +139,22 @@ def test_the_signing_key_is_private_and_can_come_from_the_environment(town, monk
     monkeypatch.setenv("CLAIMCOURT_SIGNING_KEY", key.reveal())
     assert Workspace("other").public_key() == str(key.public)
     assert not Path("other/keys/signing.key").exists()
+
+
+def test_a_released_bundle_still_has_its_marks(root):
+    sample = root / "tests" / "released" / "bundle-2.json"
+    checks = audit_bundle(sample, key=sample.with_suffix(".pub")).checks
+    assert ({check.status for check in checks}, checks[-1].name) == ({"passed"}, "marks")
+
+
+def test_a_signed_move_in_another_seat_s_name_fails(town):
+    name = resealed(town, lambda entries: entries["M1"].update(seat="scholar"))
+    assert "(move M1) does not carry the recorded mark of scholar" in failures(town.audit(name))["marks"]
+
+
+def test_marks_are_checked_only_with_the_committed_keys(town):
+    name, trusted = town.verify("The tower is granite.").verdict_id, Keyring(Path(".claimcourt")).trusted()
+    plain, revealing = (json.loads(town.render(name, "bundle", reveal_marks=reveal)) for reveal in (False, True))
+    assert [audit(bundle, trusted).checks[-1].status for bundle in (plain, revealing)] == ["skipped", "passed"]
+    for keys in ({}, None, revealing["watermark_keys"] | {"sceptic": "00" * 32}):
+        assert "marks" in failures(audit(revealing | {"watermark_keys": keys}, trusted))

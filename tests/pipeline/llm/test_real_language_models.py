@@ -6,13 +6,15 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from claimcourt import Claim, ClaimcourtError, Seat
-from claimcourt.pipeline.llm.chat import OverfullError, Prompt
+from claimcourt.pipeline.llm.chat import Marking, OverfullError, Prompt
 from claimcourt.pipeline.llm.local import LocalModel, Steering, model_folder
+from claimcourt.provenance.watermark.detector import Signal
 
 pytestmark = pytest.mark.models
 
@@ -76,9 +78,25 @@ def test_a_local_model_writes_valid_json_and_contacts_no_host(empty, folder, ent
     assert verdict.cost.tokens > 0
     assert verdict.error is None or "No seat gave an answer that stands" in verdict.error  # it often misquotes
     decision = empty.decide(QUESTION, OPTIONS, seats=seats, debate=False)
-    [call] = entries(empty, decision, "call")
-    assert list(json.loads(call["reply"])) == ["check", "verdict", "confidence", "argument"]
-    assert (decision.flags, attempts) == (["no_evidence"], [])
+    replies = {tuple(json.loads(call["reply"])) for call in entries(empty, decision, "call")}
+    assert replies == {("check", "verdict", "confidence", "argument")}
+    assert (set(decision.flags) - {"weak_mark"}, attempts) == ({"no_evidence"}, [])
+
+
+def test_the_bias_marks_a_local_model_s_argument_and_nothing_before_it(folder):
+    key, text = bytes(range(32)), {"type": "string", "minLength": 180, "maxLength": 200}
+    schema = {"type": "object", "properties": {"verdict": {"enum": ["A", "B"]}, "argument": text}}
+    prompt = Prompt(
+        "You are a guide.",
+        "Why do people like harbours?",
+        schema | {"required": ["verdict", "argument"], "additionalProperties": False},
+    )
+    model = LocalModel(Seat("a", model=MODEL, max_new_tokens=90), "float32")
+    plain, marked = (
+        json.loads(model.complete(replace(prompt, marking=one)).text) for one in (None, Marking(key.hex()))
+    )
+    assert marked["verdict"] == plain["verdict"]
+    assert [Signal.of(one["argument"], key).status == "marked" for one in (plain, marked)] == [False, True]
 
 
 def test_a_seat_words_its_reply_apart_from_a_rival_on_the_same_model(folder):
