@@ -17,6 +17,14 @@ class WorkspaceError(ClaimcourtError):
     """The workspace lacks what was asked for, or can't be opened."""
 
 
+class EmbedderError(WorkspaceError):
+    """A corpus was embedded with another model than the one in use."""
+
+
+class StorageError(WorkspaceError):
+    """The workspace can't be written."""
+
+
 class RecordError(ClaimcourtError):
     """A verdict's record is not what was written."""
 

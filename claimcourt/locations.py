@@ -24,17 +24,23 @@ def is_path(target: PathLike) -> bool:
 
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    with replacing_path(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        yield file
+
+
+@contextmanager
+def replacing_path(path: Path) -> Iterator[Path]:
     """Write beside the file and rename at the end, so that a failed run leaves the old file whole."""
-    special = path.is_symlink() or (path.exists() and not path.is_file())  # renaming would replace /dev/stdout itself
-    draft = path if special else path.with_name(f"{path.name}.partial")
+    if path.is_symlink() or (path.exists() and not path.is_file()):  # renaming would replace /dev/stdout itself
+        yield path
+        return
+    draft = path.with_name(f"{path.name}.partial")
     try:
-        file = draft.open("w", encoding=encoding, newline="")
+        draft.touch()
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from error
     try:
-        with file:
-            yield file
+        yield draft
         draft.replace(path)
     finally:
-        if not special:
-            draft.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

@@ -1,51 +1,110 @@
-"""Verdicts and decisions as JSONL or CSV."""
+"""Verdicts and decisions as JSONL, CSV or a workbook."""
 
 from __future__ import annotations
 
 import csv
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError
-from claimcourt.locations import replacing
+from claimcourt.locations import replacing, replacing_path
 from claimcourt.pipeline.decisions import Decision
-from claimcourt.pipeline.verdicts import Verdict
+from claimcourt.pipeline.verdicts import Verdict, beside
 
-_EVIDENCE_COLUMNS = ("quotation", "doc_id", "title", "source", "verdict_id", "error", "flags")
+Result = Verdict | Decision
+
+_EVIDENCE_COLUMNS = ("quotation", "doc_id", "title", "source", "verdict_id", "error", "flags", "place")
 VERDICT_COLUMNS = ("id", "claim", "verdict", "confidence", "reason", *_EVIDENCE_COLUMNS)
 DECISION_COLUMNS = (
     *("id", "question", "final_choice_index", "final_choice_text", "confidence", "reasoning"),
     *_EVIDENCE_COLUMNS,
 )
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@](?!(?<=-)\d+(?:[.,]\d+)?\Z)")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_WIDE = {"claim": 50, "question": 50, "reason": 50, "reasoning": 50, "quotation": 70, "verdict": 20}
+_WIDTH = 16
 
 
-def json_line(result: Verdict | Decision) -> str:
+def json_line(result: Result) -> str:
     # ASCII, because tools that split on every Unicode line end would otherwise break a row in two.
-    return json.dumps(result.to_dict()) + "\n"
+    return json.dumps(result.to_dict(), default=str) + "\n"
 
 
 @contextmanager
-def result_writer(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Verdict | Decision], object]]:
-    """The file's extension chooses the format."""
-    suffix = path.suffix.lower()
+def result_writer(path: Path, columns: Sequence[str], own: Sequence[str] = ()) -> Iterator[Callable[[Result], object]]:
+    """The file's extension chooses the format. `own` names the user's other columns."""
+    suffix, headers = path.suffix.lower(), [*columns, *beside(dict.fromkeys(own), columns)]
+
+    def cells(result: Result) -> list[object]:
+        ours = _ours(result)
+        return [_cell(value) for value in (*map(ours.get, columns), *map(result.columns.get, own))]
+
     if suffix in (".jsonl", ".ndjson"):
         with replacing(path) as file:
             yield lambda result: file.write(json_line(result))
-    elif suffix == ".csv":
+    elif suffix in (".csv", ".tsv"):
         with replacing(path, "utf-8-sig") as file:  # the mark is how Excel knows that it is UTF-8
-            writer = csv.DictWriter(file, columns, extrasaction="ignore")
-            writer.writeheader()
-            yield lambda result: writer.writerow(_cells(result))
+            writer = csv.writer(file, "excel" if suffix == ".csv" else "excel-tab")
+            writer.writerow(_inert(_cell(header)) for header in headers)
+            yield lambda result: writer.writerow(map(_inert, cells(result)))
+    elif suffix == ".xlsx":
+        with _workbook(path, headers) as add_row:
+            yield lambda result: add_row(cells(result))
     else:
-        raise InputError(f"Can't tell what to write in {path.name}. End the name in .jsonl or .csv.")
+        raise InputError(f"Can't tell what to write in {path.name}. End the name in .jsonl, .csv or .xlsx.")
 
 
-def _cells(result: Verdict | Decision) -> dict[str, object]:
-    row = result.to_dict()
-    row["flags"] = " ".join(result.flags)
+def _ours(result: Result) -> dict[str, Any]:
+    row = vars(result) | {"flags": " ".join(result.flags)}
     if result.evidence:
-        row |= row["evidence"][0] | {"quotation": " … ".join(quote.text for quote in result.evidence[0].quotes)}
-    return {name: f"'{v}" if isinstance(v, str) and v.startswith(_FORMULA_STARTS) else v for name, v in row.items()}
+        best = result.evidence[0]
+        row |= vars(best) | {"quotation": " … ".join(quote.text for quote in best.quotes)}
+    return row
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    return storable(value) if isinstance(value, str) else value
+
+
+def _inert(cell: object) -> object:
+    """A negative number is no formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+@contextmanager
+def _workbook(path: Path, headers: Sequence[str]) -> Iterator[Callable[[Sequence[object]], None]]:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+
+    book = Workbook(write_only=True)
+    sheet, wrapped = book.create_sheet("Results"), Alignment(wrap_text=True, vertical="top")
+    sheet.freeze_panes = "A2"
+    for place, header in enumerate(headers, 1):
+        sheet.column_dimensions[get_column_letter(place)].width = _WIDE.get(header, _WIDTH)
+
+    def made(value: object, bold: bool = False) -> Any:
+        if isinstance(value, str):
+            value = _NOT_XML.sub(lambda match: match[0].encode("unicode_escape").decode(), value)
+        cell = WriteOnlyCell(sheet, value)
+        cell.alignment = wrapped
+        if isinstance(value, str):
+            cell.data_type, cell.number_format = "s", "@"  # or "=1+1" would be stored as a formula
+        if bold:
+            cell.font = Font(bold=True)
+        return cell
+
+    with replacing_path(path) as draft, draft.open("wb") as file:
+        sheet.append([made(_cell(header), bold=True) for header in headers])
+        try:
+            yield lambda cells: sheet.append(list(map(made, cells)))
+        finally:
+            book.save(file)  # which also removes its temporary file

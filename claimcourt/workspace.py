@@ -12,12 +12,13 @@ from claimcourt.attributing import attribute
 from claimcourt.auditing import audit_log, audit_verdict
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.ingest import IngestReport
+from claimcourt.corpora.rows import Columns
 from claimcourt.corpora.store import Corpus, CorpusInfo, corpus_names
 from claimcourt.exports.formats import exported
 from claimcourt.locations import PathLike, replacing, workspace_folder
 from claimcourt.pipeline import searching
 from claimcourt.pipeline.batch import Batch
-from claimcourt.pipeline.claimfiles import read_claims, read_labelled
+from claimcourt.pipeline.claimfiles import RowFile, read_claims, read_labelled
 from claimcourt.pipeline.claims import Claim, Unreadable
 from claimcourt.pipeline.convening import convene
 from claimcourt.pipeline.court.options import CourtOptions
@@ -60,10 +61,28 @@ class Workspace:
     def close(self) -> None:
         self._site.close()
 
-    def ingest(self, items: Any, *, progress: Callable[[], None] = _quiet) -> IngestReport:
-        """Add or update documents: a path, a `Document`, a llama-index `Document`, or an iterable of any of them."""
+    def ingest(
+        self,
+        items: Any,
+        *,
+        progress: Callable[[], None] = _quiet,
+        sync: bool = False,
+        text_column: str | None = None,
+        id_column: str | None = None,
+        title_column: str | None = None,
+        encoding: str | None = None,
+    ) -> IngestReport:
+        """Add or update documents: a path, a `Document`, a llama-index `Document`, or an iterable of any of them.
+
+        `sync` also drops documents whose files or rows are gone from the paths given.
+        """
         single = isinstance(items, str | os.PathLike | Document) or hasattr(items, "get_content")
-        return self._site.ingest([items] if single else items, progress)
+        columns = Columns(text_column, id_column, title_column)
+        return self._site.ingest([items] if single else items, progress, sync=sync, columns=columns, encoding=encoding)
+
+    def reindex(self, *, progress: Callable[[], None] = _quiet) -> bool:
+        """Embed the corpus again after a change of `profile`. Returns whether it needed that."""
+        return self._site.reindex(progress)
 
     def corpora(self) -> list[CorpusInfo]:
         names = corpus_names(self._site.db) if self._site.exists else []
@@ -112,11 +131,14 @@ class Workspace:
         effort: str | None = None,
         debate: bool = True,
         cache: bool = True,
+        claim_column: str | None = None,
+        encoding: str | None = None,
         **court: Unpack[CourtOptions],
     ) -> Iterator[Verdict]:
         """Verify a file of claims, or any iterable of them, as you iterate. A claim that fails is an ERROR verdict."""
         if isinstance(claims, str | os.PathLike):
-            return self._batch(read_claims(Path(claims)), effort, debate, cache, court).run(read_claims(Path(claims)))
+            file = RowFile(Path(claims), claim_column, encoding)
+            return self._batch(read_claims(file), effort, debate, cache, court).run(read_claims(file))
         given = (Claim(claim) if isinstance(claim, str) else claim for claim in claims)
         return self._batch([], effort, debate, cache, court).run(given)
 
@@ -146,14 +168,16 @@ class Workspace:
         debate: bool = True,
         cache: bool = True,
         use_corpus: bool = True,
+        encoding: str | None = None,
         **court: Unpack[CourtOptions],
     ) -> Iterator[Decision]:
         """Decide a file of questions, or any iterable of them, as you iterate. One that fails has an `error`."""
         deciding = Deciding(self._batch([], effort, debate, cache, court), use_corpus)
         if not isinstance(questions, str | os.PathLike):
             return deciding.run(Question(one) if isinstance(one, str) else one for one in questions)
-        deciding.require_means_for(read_questions(Path(questions)))
-        return deciding.run(read_questions(Path(questions)))
+        file = RowFile(Path(questions), encoding=encoding)
+        deciding.require_means_for(read_questions(file))
+        return deciding.run(read_questions(file))
 
     def evaluate(
         self,
@@ -162,15 +186,24 @@ class Workspace:
         effort: str | None = None,
         debate: bool = True,
         progress: Callable[[], None] = _quiet,
+        claim_column: str | None = None,
+        encoding: str | None = None,
         **court: Unpack[CourtOptions],
     ) -> Evaluation:
         """Verify a file of labelled claims, and measure the verdicts against the labels."""
-        rows = read_labelled(Path(labelled))
+        rows = read_labelled(RowFile(Path(labelled), claim_column, encoding))
         return evaluate(self._batch([row.claim for row in rows], effort, debate, True, court), rows, progress)
 
-    def tune(self, labelled: PathLike, *, progress: Callable[[], None] = _quiet) -> TuningReport:
+    def tune(
+        self,
+        labelled: PathLike,
+        *,
+        progress: Callable[[], None] = _quiet,
+        claim_column: str | None = None,
+        encoding: str | None = None,
+    ) -> TuningReport:
         """Fit this workspace to a file of labelled claims. The result is kept only if held-out claims improve."""
-        return tune(self._site, read_labelled(Path(labelled)), progress)
+        return tune(self._site, read_labelled(RowFile(Path(labelled), claim_column, encoding)), progress)
 
     def undo_tune(self) -> None:
         self._site.tunings.undo()

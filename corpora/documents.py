@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
+
+from claimcourt.corpora.places import Place
 
 
 def sha256(text: str) -> str:
@@ -23,11 +25,12 @@ class Document:
     title: str = ""
     source: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    places: Sequence[Place] = field(default=(), hash=False)
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever anything changes that a verdict could cite or filter on."""
-        fields = [self.id, self.text, self.title, self.source, self.metadata]
+        fields = [self.id, self.text, self.title, self.source, self.metadata, *map(asdict, self.places)]
         return sha256(json.dumps(fields, sort_keys=True, default=str))
 
 

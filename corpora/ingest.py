@@ -3,70 +3,127 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.embedding import Embedder
-from claimcourt.corpora.readers import Failure, Found
-from claimcourt.corpora.splitting import sentence_spans
+from claimcourt.corpora.languages import other_language
+from claimcourt.corpora.readers import Filed, Found, Notice, Reader, Unchanged
 from claimcourt.corpora.store import Corpus
 from claimcourt.corpora.textfiles import storable
+from claimcourt.corpora.walking import Failure, Skipped
 
 _CHARS_PER_COMMIT = 200_000  # an interruption costs at most this much embedding
 
 
 @dataclass
 class IngestReport:
+    """`removed` has the ids that a sync dropped, and `foreign` those stored that are not in English."""
+
     added: int = 0
     changed: int = 0
     unchanged: int = 0
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    skipped: int = 0
+    removed: list[str] = field(default_factory=list)
+    foreign: list[str] = field(default_factory=list)
 
 
-def ingest(corpus: Corpus, found: Iterable[Found], embedder: Embedder, progress: Callable[[], None]) -> IngestReport:
-    report = IngestReport()
-    seen: dict[str, str] = {}
-    pending: list[Document] = []
-    pending_chars = 0
-    for item in found:
-        if isinstance(item, Failure):
-            report.failures.append(item.message)
-        elif _needs_storing(document := _storable(item), corpus, seen, report):
-            pending.append(document)
-            pending_chars += len(document.text)
-        if pending_chars >= _CHARS_PER_COMMIT:
-            corpus.put(pending, embedder)
-            pending, pending_chars = [], 0
-        progress()
-    if pending:
-        corpus.put(pending, embedder)
-    return report
+class Ingest:
+    def __init__(self, corpus: Corpus, embedder: Embedder) -> None:
+        self.report = IngestReport()
+        self._corpus = corpus
+        self._embedder = embedder
+        self._seen: dict[str, str] = {}  # each id's fingerprint
+        self._pending: list[tuple[Document, str | None]] = []
+        self._pending_chars = 0
+
+    def take(self, found: Iterable[Found], progress: Callable[[], None]) -> None:
+        for item in found:
+            match item:
+                case Notice(warning):
+                    self.report.warnings.append(warning)
+                    continue
+                case Skipped(warning):
+                    self.report.skipped += 1
+                    self.report.warnings += [warning] if warning else []
+                    continue
+                case Failure(message):
+                    self.report.failures.append(message)
+                case Unchanged(doc_id):
+                    self.report.unchanged += doc_id not in self._seen
+                    self._seen[doc_id] = (self._corpus.current(doc_id) or [""])[0]
+                case Filed(document, digest):
+                    self._take(_storable(document), digest)
+                case Document():
+                    self._take(_storable(item), None)
+            progress()
+        self._commit()
+
+    def sync(self, reader: Reader) -> None:
+        """Drop what came from under the paths given and is no longer there. A file that can't be read keeps its own."""
+        roots = set(map(PurePosixPath, reader.roots))
+
+        def is_gone(source: str) -> bool:
+            path = PurePosixPath(source)
+            beneath = [root for root in roots & {path, *path.parents} if root.is_absolute() == path.is_absolute()]
+            return bool(beneath) and (source in reader.whole or _is_missing(reader.workspace.parent / source))
+
+        filed = self._corpus.from_files()
+        self.report.removed = [doc_id for doc_id, source in filed if doc_id not in self._seen and is_gone(source)]
+        if self.report.removed:
+            self._corpus.remove(self.report.removed)
+
+    def _take(self, document: Document, digest: str | None) -> None:
+        report, where = self.report, f" in {document.source}" if document.source not in ("", document.id) else ""
+        if document.id in self._seen:
+            if self._seen[document.id] != document.fingerprint:
+                report.failures.append(
+                    f"The id {document.id!r}{where} is used twice. The first is kept: rename the other."
+                )
+            return
+        self._seen[document.id] = document.fingerprint
+        fingerprint, source, stored_digest = self._corpus.current(document.id) or (None, document.source, None)
+        if fingerprint == document.fingerprint:
+            report.unchanged += 1
+            if digest not in (None, stored_digest):
+                self._corpus.note_digest(document.id, digest)
+        elif not any(map(str.isalnum, document.text)):
+            report.failures.append(f"{document.id}{where} is empty.")
+        else:
+            if source != document.source:
+                report.warnings.append(f"{document.id!r}{where} replaces the document with that id from {source}.")
+            report.changed += bool(fingerprint)
+            report.added += not fingerprint
+            report.foreign += [document.id] if other_language(document.text) else []
+            self._pending.append((document, digest))
+            self._pending_chars += len(document.text)
+            if self._pending_chars >= _CHARS_PER_COMMIT:
+                self._commit()
+
+    def _commit(self) -> None:
+        if self._pending:
+            self._corpus.put(self._pending, self._embedder)
+        self._pending, self._pending_chars = [], 0
 
 
 def _storable(item: Document) -> Document:
-    return Document(storable(item.id), storable(item.text), storable(item.title), storable(item.source), item.metadata)
+    places = tuple(
+        replace(one, heading=one.heading and storable(one.heading), sheet=one.sheet and storable(one.sheet))
+        for one in item.places
+    )
+    named = {name: storable(getattr(item, name)) for name in ("id", "text", "title", "source")}
+    return Document(**named, metadata=item.metadata, places=places)
 
 
-def _needs_storing(document: Document, corpus: Corpus, seen: dict[str, str], report: IngestReport) -> bool:
-    """Count the document in the report under what will happen to it."""
-    where = f" in {document.source}" if document.source not in ("", document.id) else ""
-    if document.id in seen:
-        if seen[document.id] != document.fingerprint:
-            report.failures.append(f"The id {document.id!r}{where} is used twice. The first is kept: rename the other.")
-        return False
-    seen[document.id] = document.fingerprint
-    fingerprint, source = corpus.current(document.id) or (None, document.source)
-    if fingerprint == document.fingerprint:
-        report.unchanged += 1
-        return False
-    if not sentence_spans(document.text.lstrip()[:1000]):
-        report.failures.append(f"{document.id}{where} is empty.")
-        return False
-    if source != document.source:
-        report.warnings.append(f"{document.id!r}{where} replaces the document with that id from {source}.")
-    if fingerprint:
-        report.changed += 1
-    else:
-        report.added += 1
-    return True
+def _is_missing(path: Path) -> bool:
+    """A folder that can't be looked into may still hold it."""
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError:
+        pass
+    return False

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import tantivy
@@ -24,6 +26,7 @@ _ANALYZER = (
     .filter(tantivy.Filter.stemmer("english"))
     .build()
 )
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\U00020000-\U0002ffff]+")
 _SURROUNDING_CHARS = 1500
 # A claim's terms are often spread over neighbouring passages, so those count too.
 _FIELD_WEIGHTS = {"text": 0.15, "surroundings": 0.85}
@@ -31,7 +34,16 @@ _FIELD_WEIGHTS = {"text": 0.15, "surroundings": 0.85}
 
 def terms(text: str) -> list[str]:
     """Stemmed words, as the index sees them."""
-    return _ANALYZER.analyze(text)
+    return _ANALYZER.analyze(_spaced(text))
+
+
+def _spaced(text: str) -> str:
+    """Chinese and Japanese have no spaces, so each character and each pair of them is a word."""
+
+    def grams(run: re.Match[str]) -> str:
+        return f" {' '.join([*run[0], *map(''.join, pairwise(run[0]))])} "
+
+    return _UNSPACED.sub(grams, text)
 
 
 class LexicalIndex:
@@ -58,7 +70,9 @@ class LexicalIndex:
         for passage_id, passage in passages:
             source = passage.document
             around = source.text[max(passage.start - _SURROUNDING_CHARS, 0) : passage.end + _SURROUNDING_CHARS]
-            entry = tantivy.Document(text=passage.titled_text, surroundings=f"{source.title} {around}")
+            entry = tantivy.Document(
+                text=_spaced(passage.titled_text), surroundings=_spaced(f"{source.title} {around}")
+            )
             entry.add_integer("id", passage_id)
             writer.add_document(entry)
         writer.commit()

@@ -2,110 +2,170 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from claimcourt.corpora import limits, walking
 from claimcourt.corpora.documents import Document
-from claimcourt.corpora.textfiles import Row, field_name, json_rows, lines
+from claimcourt.corpora.formats import html, mail, ocr, office, pdf, text
+from claimcourt.corpora.formats.draft import Draft
+from claimcourt.corpora.formats.tables import add_table
+from claimcourt.corpora.grids import Grid, csv_grid, workbook_grids
+from claimcourt.corpora.records import Table, json_records, jsonl_records, listed
+from claimcourt.corpora.rows import Columns, row_documents
+from claimcourt.corpora.walking import Failure, Skipped
 from claimcourt.errors import InputError
 
-MAX_TEXT_FILE_BYTES = 50_000_000
-_ID_FIELDS = ("id", "doc_id", "_id")
-_TOP_HEADING = re.compile(r"\A\s*(?:---\n.*?\n---\s*)?# +([^\n]+)", re.S)
+_VERSION = 1  # raise it when a format is read differently, and such files are read again
+_WHOLE: dict[str, Callable[[Path], Draft]] = {".pdf": pdf.read, ".docx": office.read_word, ".pptx": office.read_slides}
+_WHOLE |= dict.fromkeys((".html", ".htm", ".xhtml"), html.read)
+_TEXT = {".txt": text.read_plain, ".text": text.read_plain, ".md": text.read_markdown, ".markdown": text.read_markdown}
+KINDS = "PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown, text, EML, JSON or JSONL"
 
 
 @dataclass(frozen=True)
-class Failure:
-    """A file or row that could not be read. The others still go in."""
+class Filed:
+    """A document from a file. A `digest` is given where it can spare reading the file again."""
 
-    message: str
-
-
-Found = Document | Failure
+    document: Document
+    digest: str = ""
 
 
-def read(items: Iterable[Any], workspace: Path) -> Iterator[Found]:
-    """Read paths, `Document`s and llama-index `Document`s."""
-    for item in items:
-        if isinstance(item, Document):
-            yield item
-        elif isinstance(item, str | os.PathLike):
-            for path in _files(Path(item), workspace):
-                yield from _read_file(path, workspace) if isinstance(path, Path) else [path]
-        elif hasattr(item, "get_content"):
-            source = item.metadata.get("file_path") or item.metadata.get("source") or ""
-            yield Document(
-                item.id_, item.get_content(), str(item.metadata.get("title", "")), str(source), item.metadata
-            )
-        else:
-            raise InputError(f"Can't ingest a {type(item).__name__}. Pass a path or a Document.")
+@dataclass(frozen=True)
+class Unchanged:
+    doc_id: str
 
 
-def _files(path: Path, workspace: Path) -> Iterator[Path | Failure]:
-    if not path.is_dir():
-        yield path
-        return
-    errors: list[OSError] = []
-    for folder, subfolders, names in os.walk(path, onerror=errors.append):
-        subfolders[:] = sorted(n for n in subfolders if not _hidden(n) and Path(folder, n).resolve() != workspace)
-        yield from (Path(folder, name) for name in sorted(names) if not _hidden(name))
-    yield from (Failure(f"Can't list {error.filename}: {error.strerror}.") for error in errors)
+@dataclass(frozen=True)
+class Notice:
+    warning: str
 
 
-def _hidden(name: str) -> bool:
-    return name.startswith((".", "~$"))
+Found = Document | Filed | Unchanged | Failure | Skipped | Notice
+_Read = Document | Failure | Notice
 
 
-def _read_file(path: Path, workspace: Path) -> Iterator[Found]:
-    # Named from beside the workspace, so that an id doesn't depend on the current folder and survives a move.
-    place = path.parent.resolve() / path.name
-    source = (place.relative_to(workspace.parent) if place.is_relative_to(workspace.parent) else place).as_posix()
-    reader = _READERS.get(path.suffix.lower())
-    if not path.is_file():
-        yield Failure(f"{path} is not a readable file. Check the path.")
-    elif reader is None:
-        yield Failure(f"{path} is not a supported kind of file. Save it as one of {', '.join(_READERS)}.")
-    else:
+@dataclass
+class Reader:
+    """`is_stored` tells whether a source is in the corpus with that digest."""
+
+    workspace: Path
+    is_stored: Callable[[str, str], bool]
+    columns: Columns = field(default_factory=Columns)
+    encoding: str | None = None
+    roots: list[str] = field(default_factory=list, init=False)  # each path that was given
+    whole: set[str] = field(default_factory=set, init=False)  # each file that was read without a fault
+
+    def read(self, items: Iterable[Any]) -> Iterator[Found]:
+        """Paths, `Document`s and llama-index `Document`s."""
+        for item in items:
+            if isinstance(item, Document):
+                yield item
+            elif isinstance(item, str | os.PathLike):
+                if Path(item).exists():
+                    self.roots.append(walking.source_name(Path(item), self.workspace))
+                for path in walking.files(Path(item), self.workspace):
+                    yield from self._file(path) if isinstance(path, Path) else [path]
+            elif hasattr(item, "get_content"):
+                source = item.metadata.get("file_path") or item.metadata.get("source") or ""
+                title = str(item.metadata.get("title", ""))
+                yield Document(item.id_, item.get_content(), title, str(source), item.metadata)
+            else:
+                raise InputError(f"Can't ingest a {type(item).__name__}. Pass a path or a Document.")
+
+    def _file(self, path: Path) -> Iterator[Found]:
+        source, sound = walking.source_name(path, self.workspace), True
         try:
-            yield from reader(path, source)
+            if not path.is_file():
+                raise InputError(f"{path} is not a readable file. Check the path.")
+            digest = _digest(path) if path.suffix.lower() in _WHOLE else ""
+            if digest and self.is_stored(source, digest):
+                yield Unchanged(source)
+                return
+            for found in self._contents(path, source, 0):
+                sound &= not isinstance(found, Failure)
+                yield Filed(found, digest) if isinstance(found, Document) else found
         except InputError as error:
             yield Failure(str(error))
+        except OSError as error:
+            yield Failure(f"Can't read {path}: {error.strerror}. Check its permissions.")
+        else:
+            self.whole |= {source} if sound else set()
+
+    def _contents(self, path: Path, source: str, depth: int) -> Iterator[_Read]:
+        suffix, found = path.suffix.lower(), False
+        if suffix in _WHOLE:
+            contents = _finished(_WHOLE[suffix](path), path, source) if path.stat().st_size else iter(())
+        elif suffix in _TEXT:
+            contents = _finished(_TEXT[suffix](path, self.encoding), path, source)
+        elif suffix in (".jsonl", ".ndjson"):
+            contents = row_documents(jsonl_records(path, self.encoding), source, self.columns, placed=False)
+        elif suffix == ".json":
+            records = json_records(path, self.columns.for_text, self.encoding)
+            contents = row_documents(records, source, self.columns, placed=False)
+        elif suffix in (".csv", ".tsv"):
+            contents = self._grids([csv_grid(path, self.columns.for_text, self.encoding)], path, source)
+        elif suffix in (".xlsx", ".xlsm"):
+            contents = self._grids(workbook_grids(path), path, source) if path.stat().st_size else iter(())
+        elif suffix == ".eml":
+            contents = self._mail(path, source, depth)
+        else:
+            raise InputError(f"{path} is not a supported kind of file. Save it as {KINDS}.")
+        for one in contents:
+            found = True
+            yield one
+        if not found:
+            raise InputError(f"{path} is empty.")
+
+    def _grids(self, grids: Iterable[Grid], path: Path, source: str) -> Iterator[_Read]:
+        """With a text column, each row is a document. Without one, the table is."""
+        draft = Draft()
+        for grid in grids:
+            table = Table(grid, path.name, self.columns.for_text, certain=False)
+            if table.column:
+                yield from row_documents(table.records(), source, self.columns, placed=True)
+                continue
+            if self.columns.text and table.likely_header:
+                missing = f"{path} has no column {self.columns.text!r}, so it is read as one table"
+                draft.warnings.append(f"{missing}. Its columns are: {listed(table.likely_header)}.")
+            add_table(draft, table.rows, grid.sheet, numbered=True, name=str(path))
+        if draft.text:
+            yield from _finished(draft, path, source)
+
+    def _mail(self, path: Path, source: str, depth: int) -> Iterator[_Read]:
+        """Each attachment is a document of its own, named under the message."""
+        if depth > limits.MAIL_DEPTH:
+            raise InputError(f"{path} is over the limit of {limits.MAIL_DEPTH} messages inside one another.")
+        draft, attachments = mail.read(path)
+        yield from _finished(draft, path, source)
+        for name, data in attachments.items():
+            with tempfile.TemporaryDirectory() as folder:
+                try:
+                    Path(folder, name).write_bytes(data)
+                    contents = list(self._contents(Path(folder, name), f"{source}/{name}", depth + 1))
+                except InputError as error:
+                    contents = [Notice(str(error))]
+            for one in contents:
+                if isinstance(one, Document):
+                    yield replace(one, source=source)
+                else:
+                    said = one.message if isinstance(one, Failure) else one.warning
+                    yield Notice(f"In {path}, the attachment {said.replace(folder + os.sep, '')}")
 
 
-def _read_text(path: Path, source: str) -> Iterator[Found]:
-    if path.stat().st_size > MAX_TEXT_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_TEXT_FILE_BYTES // 10**6} MB for one document. Split it.")
-    text = "".join(lines(path))
-    heading = _TOP_HEADING.match(text)
-    yield Document(source, text, heading[1].strip() if heading else re.sub(r"[_-]+", " ", path.stem), source)
+def _finished(draft: Draft, path: Path, source: str) -> Iterator[_Read]:
+    yield from map(Notice, draft.warnings)
+    title = draft.title or re.sub(r"[_-]+", " ", path.stem)
+    yield Document(source, draft.text, title, source, draft.metadata, tuple(draft.places))
 
 
-def _read_jsonl(path: Path, source: str) -> Iterator[Found]:
-    number = 0
-    for number, row in json_rows(path):
-        yield Failure(str(row)) if isinstance(row, InputError) else _row_document(row, source, number)
-    if not number:
-        yield Failure(f"{path} is empty.")
-
-
-def _row_document(row: Row, source: str, number: int) -> Found:
-    fields = {field_name(name): value for name, value in row.items()}
-    text, title = fields.pop("text", None), fields.pop("title", None)
-    if not isinstance(text, str):
-        return Failure(f'{source} line {number} needs a "text" string. Its fields are: {", ".join(row) or "none"}.')
-    ids = [str(value).strip() for name in _ID_FIELDS if (value := fields.pop(name, None)) not in (None, "")]
-    nested = fields.pop("metadata") if isinstance(fields.get("metadata"), dict) else {}
-    return Document(ids[0] if ids else f"{source}:{number}", text, str(title or ""), source, nested | fields)
-
-
-_READERS: dict[str, Callable[[Path, str], Iterator[Found]]] = {
-    ".txt": _read_text,
-    ".md": _read_text,
-    ".markdown": _read_text,
-    ".jsonl": _read_jsonl,
-    ".ndjson": _read_jsonl,
-}
+def _digest(path: Path) -> str:
+    limits.require_within(str(path), path.stat().st_size, limits.FILE_BYTES)
+    with path.open("rb") as file:
+        return f"{_VERSION} {int(ocr.is_installed())} {hashlib.file_digest(file, 'sha256').hexdigest()}"

@@ -10,6 +10,7 @@ from itertools import pairwise
 import sentencex
 
 from claimcourt.corpora.documents import Document, Passage
+from claimcourt.corpora.languages import other_language
 
 Span = tuple[int, int]
 
@@ -27,10 +28,11 @@ _SPACE_OR_CLOSING_QUOTE = re.compile(r"""[\s"“”]""")
 def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     """The sentences of `text[start:end]`, without surrounding space or Markdown's list and heading marks."""
     part = text[start:end]
+    language = other_language(part) or "en"
     return [
         (start + first, start + last)
         for block in _blocks(part)
-        for sentence in _sentences(part, *block)
+        for sentence in _sentences(part, *block, language)
         for first, last in _within_limit(part, *sentence)
     ]
 
@@ -60,13 +62,13 @@ def _blocks(text: str) -> Iterator[Span]:
     yield start, len(text)
 
 
-def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
+def _sentences(text: str, start: int, end: int, language: str) -> Iterator[Span]:
     if marker := _BLOCK_MARKER.match(text, start, end):
         start = marker.end()
     while start < end:
         stop = min(start + _FEED_CHARS, end)
         unwrapped = _plain(text[start:stop])
-        starts = sorted({0, *(b["start_index"] for b in sentencex.get_sentence_boundaries("en", unwrapped))})
+        starts = sorted({0, *(b["start_index"] for b in sentencex.get_sentence_boundaries(language, unwrapped))})
         if stop < end:
             # The feed's last sentence may be unfinished, so it opens the next feed.
             stop = start + (starts.pop() if len(starts) > 1 else unwrapped.rfind(" ") + 1 or len(unwrapped))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -12,10 +12,13 @@ import numpy as np
 
 from claimcourt.corpora.documents import Document, Passage, sha256
 from claimcourt.corpora.embedding import Embedder, Vectors
+from claimcourt.corpora.places import Place
 from claimcourt.corpora.splitting import passages
 from claimcourt.errors import InputError, WorkspaceError
 
 _LIVE = "corpus = :corpus AND added <= :generation AND (removed IS NULL OR removed > :generation)"
+_PASSAGES_PER_STEP = 512
+_DOCUMENTS_PER_STEP = 100
 
 
 @dataclass(frozen=True)
@@ -64,26 +67,51 @@ class Corpus:
         generation = self._db.execute("SELECT generation FROM corpora WHERE id = ?", (self._id,)).fetchone()[0]
         return Snapshot(self._db, self.name, self._id, generation)
 
-    def current(self, doc_id: str) -> tuple[str, str] | None:
-        """The fingerprint and source of the live version, if there is one."""
-        row = self._db.execute(
-            "SELECT fingerprint, source FROM documents WHERE corpus = ? AND doc_id = ? AND removed IS NULL",
-            (self._id, doc_id),
-        ).fetchone()
-        return (row["fingerprint"], row["source"]) if row else None
+    def current(self, doc_id: str) -> tuple[str, str, str | None] | None:
+        """The fingerprint, source and file digest of the live version, if there is one."""
+        query = "SELECT fingerprint, source, file FROM documents WHERE corpus = ? AND doc_id = ? AND removed IS NULL"
+        row = self._db.execute(query, (self._id, doc_id)).fetchone()
+        return (row["fingerprint"], row["source"], row["file"]) if row else None
 
-    def put(self, documents: Sequence[Document], embedder: Embedder) -> None:
-        """Add or replace documents in one transaction. Only passages never seen before are embedded."""
-        cut = [passages(document) for document in documents]
-        texts = {self._vector_key(passage): passage.titled_text for group in cut for passage in group}
-        new = [key for key in texts if not self._db.execute("SELECT 1 FROM vectors WHERE key = ?", (key,)).fetchone()]
-        vectors = [row.astype("<f4").tobytes() for row in embedder.embed([texts[key] for key in new])] if new else []
+    def has_file(self, source: str, digest: str) -> bool:
+        return (self.current(source) or ())[1:] == (source, digest)
+
+    def note_digest(self, doc_id: str, digest: str | None) -> None:
+        with self._db:
+            query = "UPDATE documents SET file = ? WHERE corpus = ? AND doc_id = ? AND removed IS NULL"
+            self._db.execute(query, (digest, self._id, doc_id))
+
+    def from_files(self) -> list[tuple[str, str]]:
+        """The id and source of each live document that was read from a file."""
+        query = "SELECT doc_id, source FROM documents WHERE corpus = ? AND removed IS NULL AND file IS NOT NULL"
+        return sorted((row["doc_id"], row["source"]) for row in self._db.execute(query, (self._id,)))
+
+    def put(self, documents: Sequence[tuple[Document, str | None]], embedder: Embedder) -> None:
+        """Add or replace documents, each with its file's digest if it has a file, in one transaction."""
+        cut = [passages(document) for document, _ in documents]
+        self._embed([passage for group in cut for passage in group], embedder)
         with self._db:
             generation = self._advance()
-            self._db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", zip(new, vectors, strict=True))
-            for document, group in zip(documents, cut, strict=True):
+            for (document, digest), group in zip(documents, cut, strict=True):
                 self._retire(document.id, generation)
-                self._insert(document, group, generation)
+                self._insert(document, digest, group, generation)
+
+    def change_embedder(self, name: str, embedder: Embedder, progress: Callable[[], None]) -> None:
+        """The corpus is as it was until every passage has its new vector. An interrupted change keeps those made."""
+        snapshot, self.embedder_name = self.snapshot(), name
+        ids = [label.id for _, label in snapshot.labels()]
+        for start in range(0, len(ids), _DOCUMENTS_PER_STEP):
+            some = [snapshot.document(doc_id) for doc_id in ids[start : start + _DOCUMENTS_PER_STEP]]
+            self._embed([passage for document in some for passage in passages(document)], embedder)
+            for _ in some:
+                progress()
+        with self._db:
+            generation = self._advance()
+            self._db.execute("UPDATE corpora SET embedder = ? WHERE id = ?", (name, self._id))
+            for doc_id in ids:
+                document, current = snapshot.document(doc_id), self.current(doc_id)
+                if current and self._retire(doc_id, generation):
+                    self._insert(document, current[2], passages(document), generation)
 
     def remove(self, doc_ids: Iterable[str]) -> None:
         with self._db:
@@ -91,6 +119,15 @@ class Corpus:
             for doc_id in dict.fromkeys(doc_ids):
                 if not self._retire(doc_id, generation):
                     raise unknown_document(doc_id, self.name)
+
+    def _embed(self, wanted: Sequence[Passage], embedder: Embedder) -> None:
+        """Only those never seen, a step at a time, so that an interruption in a long document loses little."""
+        texts = {self._vector_key(passage): passage.titled_text for passage in wanted}
+        new = [key for key in texts if not self._db.execute("SELECT 1 FROM vectors WHERE key = ?", (key,)).fetchone()]
+        for keys in (new[start : start + _PASSAGES_PER_STEP] for start in range(0, len(new), _PASSAGES_PER_STEP)):
+            vectors = [row.astype("<f4").tobytes() for row in embedder.embed([texts[key] for key in keys])]
+            with self._db:
+                self._db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", zip(keys, vectors, strict=True))
 
     def _vector_key(self, passage: Passage) -> str:
         return sha256(f"{self.embedder_name}\n{passage.titled_text}")
@@ -103,20 +140,13 @@ class Corpus:
         query = "UPDATE documents SET removed = ? WHERE corpus = ? AND doc_id = ? AND removed IS NULL"
         return self._db.execute(query, (generation, self._id, doc_id)).rowcount > 0
 
-    def _insert(self, document: Document, group: Sequence[Passage], generation: int) -> None:
+    def _insert(self, document: Document, file: str | None, group: Sequence[Passage], generation: int) -> None:
         metadata, digest = json.dumps(document.metadata, default=str), keep_text(self._db, document.text)
+        places = json.dumps([{"start": place.start, **place.stated()} for place in document.places])
+        named = document.id, document.title, document.source
         row = self._db.execute(
-            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            (
-                self._id,
-                document.id,
-                document.title,
-                document.source,
-                metadata,
-                digest,
-                document.fingerprint,
-                generation,
-            ),
+            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
+            (self._id, *named, metadata, digest, document.fingerprint, generation, file, places),
         ).lastrowid
         self._db.executemany(
             "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)",
@@ -152,7 +182,8 @@ class Snapshot:
 
     def labels(self) -> Iterator[tuple[int, Document]]:
         """Each live document's row and everything but its text."""
-        query = f"SELECT *, '' AS text FROM documents WHERE {_LIVE} ORDER BY doc_id"
+        query = f"SELECT id, doc_id, title, source, metadata, '' AS text, '[]' AS places FROM documents WHERE {_LIVE}"
+        query += " ORDER BY doc_id"
         return ((row["id"], _document(row)) for row in self._db.execute(query, self._pin))
 
     def document(self, doc_id: str) -> Document:
@@ -196,4 +227,5 @@ def unknown_document(doc_id: str, corpus: str) -> InputError:
 
 
 def _document(row: Mapping[str, str]) -> Document:
-    return Document(row["doc_id"], row["text"], row["title"], row["source"], json.loads(row["metadata"]))
+    places = tuple(Place(**stated) for stated in json.loads(row["places"]))
+    return Document(row["doc_id"], row["text"], row["title"], row["source"], json.loads(row["metadata"]), places)

@@ -1,48 +1,85 @@
-"""Reading text and JSON Lines, for documents and claim files alike."""
+"""Reading text and JSON, for documents and claim files alike."""
 
 from __future__ import annotations
 
+import codecs
+import io
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from claimcourt.corpora import limits
 from claimcourt.errors import InputError
 
 Row = dict[str, Any]
 
 
-def lines(path: Path, newline: str | None = None) -> Iterator[str]:
+def lines(path: Path, newline: str | None = None, encoding: str | None = None) -> Iterator[str]:
+    with _reading(path, encoding), path.open(encoding=codec(encoding), newline=newline) as file:
+        while line := file.readline(limits.TEXT_BYTES + 1):
+            limits.require_within(f"A line of {path}", len(line), limits.TEXT_BYTES)
+            yield line
+
+
+def whole_text(path: Path, encoding: str | None = None) -> str:
+    with _reading(path, encoding):
+        limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
+        return decoded(path.read_bytes(), str(path), encoding)
+
+
+def decoded(data: bytes, name: str, encoding: str | None = None) -> str:
+    with _reading(name, encoding):
+        return io.TextIOWrapper(io.BytesIO(data), codec(encoding)).read()
+
+
+def codec(encoding: str | None) -> str:
     try:
-        with path.open(encoding="utf-8-sig", newline=newline) as file:
-            yield from file
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from error
+        name = codecs.lookup(encoding or "utf-8").name
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding {encoding!r}. Try windows-1252, utf-16 or gb18030.") from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+@contextmanager
+def _reading(name: object, encoding: str | None) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            f"{name} is not {encoding or 'UTF-8'} text. Save it as UTF-8, or name its encoding with --encoding, "
+            "such as windows-1252 or utf-16."
+        ) from error
     except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror}. Check the path and its permissions.") from error
+        raise InputError(f"Can't read {name}: {error.strerror}. Check the path and its permissions.") from error
 
 
-def json_rows(path: Path) -> Iterator[tuple[int, Row | InputError]]:
-    """Each non-empty line's number, with its object or what is wrong with it."""
-    for number, line in enumerate(lines(path), 1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-            problem = "" if isinstance(row, dict) else "is not a JSON object"
-        except json.JSONDecodeError as error:
-            problem = f"is not valid JSON ({error.msg.removesuffix(' at')} at column {error.pos + 1})"
-        except (RecursionError, ValueError):
-            problem = "is nested too deeply, or holds a number too long to read"
-        if problem:
-            yield number, InputError(f"{path.name} line {number} {problem}. Put one whole object on each line.")
-        else:
-            yield number, row
+def json_value(text: str) -> Any:
+    """Raises ValueError, with words that follow the name of the file or line."""
+    too_deep = ValueError(f"is nested too deeply (the limit is {limits.JSON_DEPTH} levels)")
+    try:
+        value = json.loads(text, parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if "\n" in text.strip() else ""
+        raise ValueError(f"is not valid JSON ({error.msg.removesuffix(' at')} at {line}column {error.colno})") from None
+    except RecursionError:
+        raise too_deep from None
+    except ValueError:
+        raise ValueError("holds a number too long to read") from None
+    level = [value]
+    for _ in range(limits.JSON_DEPTH + 1):
+        holders = [one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list)]
+        if not holders:
+            return value
+        level = [child for holder in holders for child in holder]
+    raise too_deep
 
 
 def field_name(name: str) -> str:
     """Headers and keys match whatever their case and padding."""
-    return name.strip().casefold()
+    return " ".join(name.replace("\ufeff", "").split()).casefold()
 
 
 def storable(text: str) -> str:

@@ -6,12 +6,13 @@ import json
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.store import keep_text
-from claimcourt.errors import ClaimcourtError, ModelError
+from claimcourt.errors import ClaimcourtError, EmbedderError, ModelError, StorageError
 from claimcourt.pipeline import verdicts
 from claimcourt.pipeline.claims import Claim, Unreadable
 from claimcourt.pipeline.court.trial import Court, MistrialError
@@ -23,10 +24,13 @@ from claimcourt.provenance.log import Log
 from claimcourt.provenance.notes import SigningKey
 from claimcourt.provenance.record import Entry
 
+if TYPE_CHECKING:
+    from claimcourt.pipeline.decisions import Decision
+
 log = logging.getLogger(__name__)
 
 Row = TypeVar("Row", bound=Claim)
-Result = TypeVar("Result")
+Result = TypeVar("Result", bound="Verdict | Decision")
 
 
 class Batch:
@@ -60,13 +64,16 @@ class Batch:
     ) -> Iterator[Result]:
         """A result for each row, in order. Only a fault that would fail every later row too stops the batch."""
 
+        def with_columns(number: int, row: Row | Unreadable) -> Result:
+            return replace(result(number, row), columns=dict(row.columns))
+
         def result(number: int, row: Row | Unreadable) -> Result:
             row_id = str(number if row.id is None else row.id)
             if isinstance(row, Unreadable):
                 return fail(row_id, row.text, row.problem, Cost())
             try:
                 return settle(row, row_id)
-            except (ModelError, sqlite3.Error, OSError):
+            except (EmbedderError, ModelError, StorageError, sqlite3.Error, OSError):
                 raise
             except ClaimcourtError as error:
                 cost = Cost.of(error.cost) if isinstance(error, MistrialError) else Cost()
@@ -76,7 +83,7 @@ class Batch:
                 return fail(row_id, row.text, f"Unexpected {error!r}. Run with --verbose for details.", Cost())
 
         waits = any(seat.is_llm and not seat.runs_here for seat in self.court.rules.seats)
-        work = (partial(result, number, row) for number, row in enumerate(rows, 1))
+        work = (partial(with_columns, number, row) for number, row in enumerate(rows, 1))
         return in_order(work, self.court.exchange.concurrency if waits else 1)
 
     def sealed(
@@ -108,7 +115,10 @@ class Batch:
         if name is None:
             return None
         entries = self._site.log.intact_entries(name)
-        if entries and all(entries[0].get(field) == value for field, value in json.loads(json.dumps(header)).items()):
+        wanted = json.loads(json.dumps(header))
+        if entries and "language" in entries[0]:  # the court abstained, which has a ruling of its own
+            del wanted["ruling"]
+        if entries and all(entries[0].get(field) == value for field, value in wanted.items()):
             return name, entries
         log.warning("Stored verdict %s is not sound, so its claim is heard again. Run `claimcourt audit --all`.", name)
         return None

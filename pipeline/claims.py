@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.selection import SourceFilter
@@ -22,10 +24,11 @@ class Claim:
     id: str | None = None
     sources: Sequence[SourceFilter] | SourceFilter | None = field(default=None, hash=False)
     context: Sequence[str | Document] | str | None = field(default=None, hash=False)
+    columns: Mapping[str, Any] = field(default_factory=dict, compare=False, kw_only=True)  # returned, and never read
 
     def statement(self, noun: str = "claim") -> str:
         """The text as the court hears it, the same however it was spaced or quoted."""
-        text = " ".join(storable(self.text).translate(_STRAIGHT_QUOTES).split())
+        text = " ".join(unicodedata.normalize("NFC", storable(self.text)).translate(_STRAIGHT_QUOTES).split())
         if not any(character.isalnum() for character in text):
             raise InputError(f"The {noun} is empty. Write it as a sentence.")
         if len(text) > MAX_CLAIM_CHARS:
@@ -57,6 +60,7 @@ class Unreadable:
     id: str
     text: str
     problem: str
+    columns: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -77,4 +81,4 @@ class LabelledClaim:
     evidence: tuple[Gold, ...] = ()
 
 
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_STRAIGHT_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"", "\u200b\ufeff\xad")

@@ -13,9 +13,15 @@ from claimcourt.errors import InputError
 from claimcourt.pipeline.court.options import CourtOptions, checked
 from claimcourt.pipeline.court.seats import MOST_SEATS, Seat
 from claimcourt.pipeline.llm.settings import require_number
+from claimcourt.pipeline.models.hub import PROFILES
 
 EFFORTS = ("fast", "standard", "thorough")
-_CHOICES = {"effort": EFFORTS, "precision": ("auto", "float32", "bfloat16"), "readers": ("adapted", "published")}
+_CHOICES: dict[str, tuple[str, ...]] = {
+    "effort": EFFORTS,
+    "precision": ("auto", "float32", "bfloat16"),
+    "readers": ("adapted", "published"),
+}
+_CHOICES["profile"] = tuple(PROFILES)
 _COURT_SETTINGS = tuple(CourtOptions.__annotations__)
 _SEAT_SETTINGS = ("count", *(one.name for one in fields(Seat) if one.name not in ("name", "llm")))
 
@@ -25,6 +31,7 @@ class Config:
     effort: str = "standard"
     precision: str = "auto"
     readers: str = "adapted"
+    profile: str = "english"
     court: Mapping[str, Any] = field(default_factory=dict)
     seats: Mapping[str, tuple[Seat, ...]] = field(default_factory=dict)  # by the name of their table
 

@@ -17,11 +17,15 @@ def open_database(path: Path) -> sqlite3.Connection:
         # IMMEDIATE makes a second writer wait its turn rather than fail halfway through.
         db = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False)
         db.row_factory = sqlite3.Row
-        _migrate(db, path)
+        try:
+            _migrate(db, path)
+        except BaseException:
+            db.close()
+            raise
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA synchronous = NORMAL")
     except sqlite3.Error as error:
-        raise WorkspaceError(f"Can't open {path}: {error}. Check its permissions, or restore it.") from error
+        raise WorkspaceError(f"Can't open {path}: {error}. Check disk space and permissions, or restore it.") from error
     return db
 
 

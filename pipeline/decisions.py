@@ -42,6 +42,7 @@ class Decision:
     error: str | None = None
     trace: list[Position] = field(default_factory=list)
     dissent: list[Position] = field(default_factory=list)
+    columns: dict[str, Any] = field(default_factory=dict)  # the others of its row
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `decide -o OUT.jsonl` writes."""

@@ -11,9 +11,9 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from claimcourt.corpora.textfiles import Row
+from claimcourt.corpora.textfiles import Row, field_name
 from claimcourt.errors import InputError
-from claimcourt.pipeline.claimfiles import claim_rows
+from claimcourt.pipeline.claimfiles import RowFile, claim_rows
 from claimcourt.pipeline.claims import Claim, Unreadable
 
 MOST_OPTIONS = 26
@@ -40,15 +40,16 @@ class Question(Claim):
         return choices
 
 
-def read_questions(path: Path) -> Iterator[Question | Unreadable]:
-    for claim, row, where in claim_rows(path, ("question",)):
+def read_questions(file: Path | RowFile) -> Iterator[Question | Unreadable]:
+    for claim, row, where in claim_rows(file, ("question",)):
         if isinstance(claim, Unreadable):
             yield claim
             continue
+        others = {name: value for name, value in claim.columns.items() if field_name(name) != "options"}
         try:
-            yield Question(claim.text, claim.id, claim.sources, claim.context, options=_options(row))
+            yield Question(claim.text, claim.id, claim.sources, claim.context, options=_options(row), columns=others)
         except InputError as error:
-            yield Unreadable(str(claim.id), claim.text, f"{where}: {error}")
+            yield Unreadable(str(claim.id), claim.text, f"{where}: {error}", others)
 
 
 def _options(row: Row) -> list[str]:

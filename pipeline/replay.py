@@ -9,6 +9,7 @@ from claimcourt.pipeline.archive import Archive
 from claimcourt.pipeline.calibration import SHIPPED, Calibration
 from claimcourt.pipeline.court.matters import scored
 from claimcourt.pipeline.models.cache import NoCache
+from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.pipeline.site import Site
 from claimcourt.provenance.checks import Outcome
@@ -53,8 +54,9 @@ def _read(runtime: Runtime, seat: Entry, passage: str, statement: str) -> list[f
 def _runtime_of(site: Site, recorded: Entry, readers: set[str]) -> Runtime | None:
     """With no cache, which would only repeat the record."""
     needed = [name for reader in readers for name in (reader, f"{reader}_adapter")]
+    profile = next((name for name, one in PROFILES.items() if str(one.embedder) == recorded["embedder"]), "english")
     for calibration in (None, *map(Calibration.load, (SHIPPED, *site.tunings.all()))):
-        runtime = Runtime(site.models, NoCache(), calibration.adapters if calibration else {})
+        runtime = Runtime(site.models_of(profile), NoCache(), calibration.adapters if calibration else {})
         if all(runtime.description.get(name) == recorded.get(name) for name in needed):
             return runtime
     return None

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from claimcourt.corpora.documents import Passage
+from claimcourt.corpora.places import described, place_at
 from claimcourt.errors import InputError
 from claimcourt.pipeline.claims import Claim
 from claimcourt.pipeline.site import Site
@@ -23,6 +25,7 @@ class Hit:
     text: str
     start: int
     end: int
+    place: str | None = None
 
 
 def strategy(site: Site, retriever: str, k: int) -> Callable[[str], Found]:
@@ -37,7 +40,10 @@ def strategy(site: Site, retriever: str, k: int) -> Callable[[str], Found]:
 
 
 def hits(found: Found) -> list[Hit]:
-    return [
-        Hit(p.document.id, round(score, 6), p.document.title, p.document.source, p.text, p.start, p.end)
-        for p, score in found
-    ]
+    return [_hit(passage, score) for passage, score in found]
+
+
+def _hit(passage: Passage, score: float) -> Hit:
+    document, span = passage.document, (passage.text, passage.start, passage.end)
+    place = described(place_at(document.places, passage.start)) or None
+    return Hit(document.id, round(score, 6), document.title, document.source, *span, place)

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from claimcourt.corpora import ingest, readers
 from claimcourt.corpora.index import CorpusIndex, open_index
+from claimcourt.corpora.ingest import Ingest, IngestReport
+from claimcourt.corpora.locks import held
+from claimcourt.corpora.readers import Reader
+from claimcourt.corpora.rows import Columns
 from claimcourt.corpora.store import Corpus, Snapshot, no_corpus
+from claimcourt.corpora.textfiles import codec
+from claimcourt.errors import EmbedderError
 from claimcourt.pipeline.archive import Archive
 from claimcourt.pipeline.calibration import SHIPPED, Calibration
 from claimcourt.pipeline.config import Config
+from claimcourt.pipeline.court.wording import LANGUAGE_SETTING
 from claimcourt.pipeline.models.cache import ScoreCache
-from claimcourt.pipeline.models.hub import EMBEDDER
+from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.precision import best_precision
 from claimcourt.pipeline.models.runtime import Models, Runtime, local_models
 from claimcourt.pipeline.tunings import Tunings
@@ -39,7 +46,10 @@ class Site(Archive):
 
     @cached_property
     def models(self) -> Models:
-        return local_models(self.precision)
+        return self.models_of(self.config.profile)
+
+    def models_of(self, profile: str) -> Models:
+        return local_models(self.precision, profile)
 
     def close(self) -> None:
         super().close()
@@ -50,26 +60,73 @@ class Site(Archive):
             raise no_corpus(name or self.corpus_name, [])
         return Corpus(self.db, name or self.corpus_name)
 
-    def ingest(self, items: Iterable[Any], progress: Callable[[], None] = lambda: None) -> ingest.IngestReport:
-        corpus = Corpus.create(self.db, self.corpus_name, str(EMBEDDER))
-        report = ingest.ingest(corpus, readers.read(items, self.folder), self.models.embedder, progress)
-        if report.added or report.changed:
-            self.index()  # now, so that the first search doesn't wait for it
+    def ingest(
+        self,
+        items: Iterable[Any],
+        progress: Callable[[], None] = lambda: None,
+        *,
+        sync: bool = False,
+        columns: Columns | None = None,
+        encoding: str | None = None,
+    ) -> IngestReport:
+        codec(encoding)
+        corpus = Corpus.create(self.db, self.corpus_name, self._embedder_name)
+        with held(self.folder / "ingest.lock", f"ingesting into corpus {corpus.name!r}"):
+            self._require_same_embedder(corpus.name)
+            reader = Reader(self.folder, corpus.has_file, columns or Columns(), encoding)
+            work = Ingest(corpus, self.models.embedder)
+            work.take(reader.read(items), progress)
+            if sync:
+                work.sync(reader)
+            report = work.report
+            if report.added or report.changed:
+                self.index()  # now, so that the first search doesn't wait for it
+        if report.foreign and self.config.profile == "english":
+            others = f" and {len(report.foreign) - 1} more are" if report.foreign[1:] else " is"
+            report.warnings.append(f"{report.foreign[0]}{others} not in English, and won't be read. {LANGUAGE_SETTING}")
         return report
+
+    def reindex(self, progress: Callable[[], None]) -> bool:
+        """Returns whether the corpus needed it."""
+        self.corpus()
+        with held(self.folder / "ingest.lock", f"reindexing corpus {self.corpus_name!r}"):
+            corpus = self.corpus()
+            if corpus.embedder_name == self._embedder_name:
+                return False
+            corpus.change_embedder(self._embedder_name, self.models.embedder, progress)
+            if corpus.snapshot().info().documents:
+                self.index()
+        return True
 
     def index(self, snapshot: Snapshot | None = None) -> CorpusIndex:
         """The index of a pinned snapshot, or of the corpus as it is now."""
         snapshot = snapshot or self.corpus().snapshot()
         index = self._indexes.get(snapshot.name)
         if index is None or index.snapshot.generation != snapshot.generation:
+            self._require_same_embedder(snapshot.name)
             index = self._indexes[snapshot.name] = open_index(snapshot, self.folder / "indexes")
         return index
 
     def calibration(self) -> Calibration:
-        if self.config.readers == "published":
+        if self.config.readers == "published" or self.config.profile != "english":  # the adapters are for English
             return Calibration.published()
         return Calibration.load(self.tunings.current() or SHIPPED)
 
     def runtime(self, calibration: Calibration | None = None, reuse: bool = True) -> Runtime:
         """Without a calibration, the readers have no adapters."""
         return Runtime(self.models, ScoreCache(lambda: self.db, reuse), calibration.adapters if calibration else {})
+
+    @property
+    def _embedder_name(self) -> str:
+        return str(PROFILES[self.config.profile].embedder)
+
+    def _require_same_embedder(self, name: str) -> None:
+        """Vectors from two models can't be compared."""
+        stored = self.corpus(name).embedder_name
+        if stored != self._embedder_name:
+            back = [f' Or set profile = "{one}" again.' for one in PROFILES if str(PROFILES[one].embedder) == stored]
+            raise EmbedderError(
+                f"Corpus {name!r} was embedded with {stored.partition('@')[0]}, and the {self.config.profile} profile "
+                f"uses another model. Run `claimcourt corpus reindex --corpus {shlex.quote(name)}`, which embeds the "
+                f"stored text again and needs none of its files.{''.join(back)}"
+            )

@@ -1,75 +1,63 @@
-"""Rows of named fields from a JSONL, CSV or plain text file, however it was saved."""
+"""The rows of a file of claims, however it was saved."""
 
 from __future__ import annotations
 
-import csv
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from claimcourt.corpora.textfiles import Row, field_name, json_rows, lines
+from claimcourt.corpora.grids import Grid, csv_grid, workbook_grids
+from claimcourt.corpora.records import Record, Table, json_records, jsonl_records, listed
+from claimcourt.corpora.textfiles import field_name, lines
 from claimcourt.errors import InputError
 
-_SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 30
-_LARGEST_CELL = 2**24
-_UNSUPPORTED = {".xlsx", ".xls", ".ods", ".docx", ".doc", ".pdf", ".json", ".html"}
-
-Numbered = tuple[int, Row | InputError]
+_UNSUPPORTED = {".xls", ".ods", ".numbers", ".docx", ".doc", ".pdf", ".html", ".pptx"}
+_JSON_LIST = re.compile(r'\s*(?:\[\s*(?:[{"\]]|$)|\{\s*$)')
+_LOOKED_AT = 10  # lines
 
 
-def table_rows(path: Path, main: Sequence[str]) -> Iterator[Numbered]:
-    """Each row with its line number. `main` names the column that must be there; a line of plain text fills it."""
-    suffix = path.suffix.lower()
-    if suffix in _UNSUPPORTED:
-        raise InputError(f"Can't read rows from a {suffix} file. Save {path.name} as CSV, JSONL or one claim a line.")
-    if suffix in (".csv", ".tsv"):
-        return _csv_rows(path, main)
-    if suffix in (".jsonl", ".ndjson"):
-        return ((number, _with_plain_names(row)) for number, row in json_rows(path))
-    return ((number, {main[0]: line.strip()}) for number, line in enumerate(lines(path), 1) if line.strip())
-
-
-def _with_plain_names(row: Row | InputError) -> Row | InputError:
-    return row if isinstance(row, InputError) else {field_name(name): value for name, value in row.items()}
-
-
-def _csv_rows(path: Path, main: Sequence[str]) -> Iterator[Numbered]:
-    csv.field_size_limit(_LARGEST_CELL)
-    above, separator, header = _header(path, main)
-    reader = csv.reader(islice(lines(path, newline=""), above, None), delimiter=separator, strict=True)
-    number = above + 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield number, _csv_row(cells, header, separator, f"{path.name} line {number}")
-            number = above + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path.name} line {number} is not valid CSV ({error}). Check its quotation marks.") from error
-
-
-def _csv_row(cells: list[str], header: list[str], separator: str, where: str) -> Row | InputError:
-    if len(header) == 1:  # one column needs no separator, so these were typed as text
-        cells = [separator.join(cells)]
-    if any(cell.strip() for cell in cells[len(header) :]):
-        return InputError(
-            f'{where} has more cells than the header. Put text that holds "{separator}" in double quotes.'
+def table_records(path: Path, main: Sequence[str], flag: str | None, encoding: str | None = None) -> Iterator[Record]:
+    """`main` has names for the column that must be there, and `flag` lets a user name another. Plain lines fill it."""
+    kind = path.suffix.lower()
+    if kind in _UNSUPPORTED:
+        raise InputError(
+            f"Can't read rows from a {kind} file. Save {path.name} as XLSX, CSV, JSONL or one claim a line."
         )
-    named = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell.strip()}
-    return dict.fromkeys(filter(None, header)) | named
+    if kind not in (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson"):
+        kind = _kind_of_text(path, main, encoding)
+    if kind in (".csv", ".tsv"):
+        return _tabled(iter([csv_grid(path, main, encoding)]), path, main, flag)
+    if kind in (".xlsx", ".xlsm"):
+        return _tabled(workbook_grids(path), path, main, flag)
+    if kind == ".json":
+        return json_records(path, main, encoding)
+    if kind in (".jsonl", ".ndjson"):
+        return jsonl_records(path, encoding)
+    numbered = enumerate(lines(path, encoding=encoding), 1)
+    return (Record(number, f"{path.name} line {number}", {main[0]: line}) for number, line in numbered if line.strip())
 
 
-def _header(path: Path, main: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The first line that names the main column under some separator. Whatever is above it is a title."""
-    top = list(islice(lines(path, newline=""), _HEADER_WITHIN))
-    for number, line in enumerate(top, 1):
-        for separator in _SEPARATORS:
-            with suppress(csv.Error):
-                header = [field_name(cell) for cell in next(csv.reader([line], delimiter=separator), [])]
-                if repeated := [name for name in main if header.count(name) > 1]:
-                    raise InputError(f"{path.name} has two columns headed {repeated[0]!r}. Rename one.")
-                if set(header) & set(main):
-                    return number, separator, header
-    first = next((line.strip()[:120] for line in top if line.strip()), "")
-    raise InputError(f"{path.name} has no column headed {main[0]!r}. Add that header. The file begins: {first!r}")
+def _kind_of_text(path: Path, main: Sequence[str], encoding: str | None) -> str:
+    """Standard input has no name to go by, and a spreadsheet saves tabs as .txt."""
+    top = list(islice(filter(str.strip, lines(path, encoding=encoding)), _LOOKED_AT))
+    if any("\0" in line for line in top) and sum(line.count("\0") for line in top) > sum(map(len, top)) / 10:
+        raise InputError(f"{path.name} is not text. If it is UTF-16, pass --encoding utf-16-le.")
+    if top and (_JSON_LIST.match(top[0]) or re.match(r'\s*\{\s*"', top[0])):
+        return ".json" if _JSON_LIST.match(top[0]) else ".jsonl"
+    cells = (field_name(cell.strip(' "\n')) for line in top for cell in re.split(r"[,;\t|]", line))
+    return ".csv" if any(cell in main for cell in cells) else ".txt"
+
+
+def _tabled(grids: Iterator[Grid], path: Path, main: Sequence[str], flag: str | None) -> Iterator[Record]:
+    """From every sheet that has the column."""
+    found, others = False, []
+    for grid in grids:
+        table = Table(grid, path.name, main)
+        others += table.likely_header
+        if table.column:
+            found = True
+            yield from table.records()
+    if not found and others:
+        remedy = f"Name the right one with {flag}, or add that header." if flag else "Add that header."
+        raise InputError(f"{path.name} has no column headed {main[0]!r}. Its columns are: {listed(others)}. {remedy}")

@@ -2,30 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+from claimcourt.corpora.places import described
 from claimcourt.pipeline.court.matters import stance
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION, Entry
 from claimcourt.provenance.rulings.v1 import VERDICTS
 
 ERROR = "ERROR"
+_IF_SET = ("error", "corpus", "place", "ocr")
 _BAD_CITATIONS = ("no_such_exhibit", "not_in_source", "uncited")
 
 
 @dataclass(frozen=True)
 class Quote:
-    """`text` is exactly `document.text[start:end]`."""
+    """`text` is exactly `document.text[start:end]`. `place` says in words where in its file that begins."""
 
     text: str
     start: int
     end: int
+    page: int | None = None
+    place: str | None = None
+    ocr: bool = False
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """`page` is that of its best quotation, and `place` has all of theirs, the best first."""
+
     doc_id: str
     title: str
     source: str
@@ -34,6 +41,7 @@ class Evidence:
     score: float
     quotes: list[Quote]
     corpus: str | None = None  # a seat's own, if it is from there
+    place: str | None = None
 
 
 @dataclass(frozen=True)
@@ -86,15 +94,29 @@ class Verdict:
     error: str | None = None
     trace: list[Position] = field(default_factory=list)
     dissent: list[Position] = field(default_factory=list)
+    columns: dict[str, Any] = field(default_factory=dict)  # the others of its row
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `verify -o OUT.jsonl` writes."""
-        return {name: value for name, value in as_row(self).items() if self.trace or name not in ("trace", "dissent")}
+        return as_row(self, () if self.trace else ("trace", "dissent"))
 
 
-def as_row(result: Any) -> dict[str, Any]:
-    """A verdict's or a decision's fields, without an `error` or a seat's own `corpus` where there is none."""
-    return asdict(result, dict_factory=lambda pairs: {k: v for k, v in pairs if v or k not in ("error", "corpus")})
+def as_row(result: Any, without: Sequence[str] = ()) -> dict[str, Any]:
+    """A verdict's or a decision's fields, less some that are empty, and then the user's own columns."""
+    row = asdict(result, dict_factory=lambda pairs: {k: v for k, v in pairs if v or k not in _IF_SET})
+    own = beside(result.columns, [one.name for one in fields(result)])
+    return {name: value for name, value in row.items() if name not in (*without, "columns")} | own
+
+
+def beside(columns: Mapping[str, Any], taken: Iterable[str]) -> dict[str, Any]:
+    """A column of the user's that is named like one of ours gets a prefix."""
+    ours, renamed = set(taken), {}
+    for name, value in columns.items():
+        spelt = name
+        while spelt.casefold() in ours or spelt in renamed or (spelt != name and spelt in columns):
+            spelt = f"input_{spelt}"
+        renamed[spelt] = value
+    return renamed
 
 
 def failed(row_id: str, claim: str, error: str, cost: Cost) -> Verdict:
@@ -128,15 +150,18 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Entry]) -> dict[str, Any]:
     found = {finding["premise"]: finding["verdict"] for finding in ruling["premises"]}
     final = {(move["premise"], move["seat"]): move for move in stated}.values()
     stances = ({stance(r["scores"]) for r in readings if r["exhibit"] == one["exhibit"]} for one in cited)
+    evidence = _evidence(cited, graph)
     flags = {
         "readers_disagree": any(len(taken) > 1 for taken in stances),
         "seat_failed": graph.all("failure"),
         "citation_struck": any(strike["ground"] in _BAD_CITATIONS for strike in graph.all("strike")),
+        "other_language": graph.all("unread") or "language" in graph["header"],
+        "ocr": any(quote.ocr for item in evidence for quote in item.quotes),
         "weak_mark": any(move["mark"]["status"] == "weak" for move in moves if "mark" in move),
         "tokens_estimated": any(call["tokens"]["estimated"] for call in graph.all("call")),
     }
     return {
-        "evidence": _evidence(cited, graph),
+        "evidence": evidence,
         # The rotating protocol counts its rounds from 1, and the others from 0.
         "rounds": 0 if last_round is None else last_round + (graph["header"]["protocol"] != "rotating"),
         "flags": [name for name, raised in flags.items() if raised],
@@ -169,8 +194,15 @@ def _evidence(cited: Sequence[Entry], graph: EvidenceGraph) -> list[Evidence]:
     evidence = []
     for (name, side), citations in grouped.items():
         source = graph[name]
-        quotes = {Quote(q["text"], q["start"], q["end"]) for one in citations for q in quotations(one, graph)}
+        quotes = list(dict.fromkeys(_quote(quote) for one in citations for quote in quotations(one, graph)))
         score, in_order = citations[0]["score"] / MILLION, sorted(quotes, key=lambda quote: quote.start)
         named = source["doc_id"], source["title"], source["source"]
-        evidence.append(Evidence(*named, None, side, score, in_order, source.get("corpus")))
+        place = "; ".join(dict.fromkeys(filter(None, (quote.place for quote in quotes)))) or None
+        evidence.append(Evidence(*named, quotes[0].page, side, score, in_order, source.get("corpus"), place))
     return evidence
+
+
+def _quote(recorded: Entry) -> Quote:
+    place = recorded.get("place", {})
+    span = recorded["text"], recorded["start"], recorded["end"]
+    return Quote(*span, place.get("page"), described(place) or None, place.get("ocr", False))

@@ -8,13 +8,14 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import json_repair
 import torch
 from public_sets import Row
 
 from claimcourt.corpora.documents import sha256
 from claimcourt.pipeline.court.seats import Seat
-from claimcourt.pipeline.llm import prompts, replies
-from claimcourt.pipeline.llm.chat import Marking, Prompt, Reply
+from claimcourt.pipeline.llm import prompts
+from claimcourt.pipeline.llm.chat import Marking, Prompt
 from claimcourt.pipeline.llm.local import LocalModel
 from claimcourt.provenance.watermark.detector import MOST_ATTEMPTS, Signal
 from claimcourt.provenance.watermark.keys import derive
@@ -85,8 +86,7 @@ class Restater:
             self._known |= zip(map(self._id, batch), self._replies(batch), strict=True)
             self._store.write_text(json.dumps(self._known), "utf-8")
             print(f"restated {start + len(batch)} of {len(missing)}", flush=True)
-        found = (replies.json_object(Reply(self._known[self._id(one)], 0, 0), "argument") for one in asked)
-        return [" ".join(str(one["argument"]).split()) for one in found]
+        return [_argument(self._known[self._id(one)]) for one in asked]
 
     def _replies(self, batch: Sequence[Prompt]) -> list[str]:
         tokenizer, network, _ = self._model.parts
@@ -114,6 +114,11 @@ class Restater:
 
 def signal(turn: Restated) -> Signal:
     return Signal.of(turn.text, _key(turn))
+
+
+def _argument(reply: str) -> str:
+    """One that ran out of tokens keeps what it has."""
+    return " ".join(str(json_repair.loads(reply)["argument"]).split())
 
 
 def _key(turn: Restated) -> bytes:

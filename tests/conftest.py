@@ -1,5 +1,6 @@
 import json
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,9 @@ def public_data():
 @pytest.fixture
 def models(monkeypatch):
     doubles = word_models()
-    monkeypatch.setattr("claimcourt.pipeline.site.local_models", lambda precision: doubles)
+    monkeypatch.setattr(
+        "claimcourt.pipeline.site.local_models", lambda precision, profile: replace(doubles, profile=profile)
+    )
     return doubles
 
 

@@ -6,6 +6,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from claimcourt.cli.display import label, plain, show, table
+from claimcourt.corpora.places import described
 from claimcourt.pipeline.verdicts import quotations
 from claimcourt.provenance.audit import Audit
 from claimcourt.provenance.graph import EvidenceGraph
@@ -67,7 +68,8 @@ def _add_exhibit(branch: Tree, exhibit: Entry, citation: Entry | None, graph: Ev
     for move in graph.moves(exhibit):
         node.add(_argument(move))
     for quote in quotations(citation, graph):
-        node.add(plain(f"Quotation {quote['start']}-{quote['end']}: “{quote['text']}”"))
+        place = f" ({described(quote['place'])})" if "place" in quote else ""
+        node.add(plain(f"Quotation {quote['start']}-{quote['end']}{place}: “{quote['text']}”"))
     node.add(plain(f"Source {source['doc_id']}: {source['title']} (sha256 {source['sha256'][:12]})"))
 
 

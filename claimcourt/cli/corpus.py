@@ -60,3 +60,14 @@ def remove(doc_ids: tuple[str, ...]) -> None:
     """Take documents out of a corpus. Their text stays in the workspace, so that old verdicts still audit."""
     open_workspace().remove(doc_ids)
     click.echo(f"{len(set(doc_ids))} removed")
+
+
+@command.command("reindex")
+@place_options
+def reindex() -> None:
+    """Embed a corpus's stored text again, after a change of `profile` in config.toml. It resumes if interrupted."""
+    from claimcourt.cli.progress import progress
+
+    with progress("documents", None) as advance:
+        needed = open_workspace().reindex(progress=advance)
+    click.echo("Reindexed." if needed else "The corpus already has this profile's embedder.")

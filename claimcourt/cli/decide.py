@@ -6,13 +6,23 @@ from typing import Any
 import click
 
 from claimcourt.cli.court import court_options
-from claimcourt.cli.options import NEW_FILE, debate_option, effort_option, json_option, open_workspace, place_options
+from claimcourt.cli.options import (
+    FILE_OR_PIPE,
+    NEW_FILE,
+    debate_option,
+    effort_option,
+    encoding_option,
+    json_option,
+    open_workspace,
+    place_options,
+)
 
 
 @click.command("decide", short_help="Choose among a question's options.")
 @click.argument("question", metavar="QUESTION|FILE")
 @click.option("--option", "options", multiple=True, metavar="TEXT", help="An option. Give two or more.")
-@click.option("-o", "--out", type=NEW_FILE, help="Write the decisions here: .jsonl or .csv.")
+@click.option("-o", "--out", type=NEW_FILE, help="Write the decisions here: .jsonl, .csv or .xlsx.")
+@encoding_option
 @click.option("--no-corpus", is_flag=True, help="Have the language models decide on what they know.")
 @effort_option
 @debate_option
@@ -24,13 +34,14 @@ def command(
     question: str,
     options: tuple[str, ...],
     out: Path | None,
+    encoding: str | None,
     no_corpus: bool,
     no_debate: bool,
     no_cache: bool,
     as_json: bool,
     **court: Any,
 ) -> None:
-    """Choose among options on the evidence of the corpus, or decline. FILE is JSONL or CSV: `question`, `options`.
+    """Choose among options on the evidence of the corpus, or decline. FILE has `question` and `options`.
 
     With no corpus it needs a language model's seat, and the decision is marked as resting on no evidence.
 
@@ -39,8 +50,9 @@ def command(
       claimcourt decide questions.jsonl --protocol three-round -o decisions.jsonl
     """
     from claimcourt.cli.display import show_decision, show_decisions
-    from claimcourt.cli.results import Tally, destination, refuse_overwriting
+    from claimcourt.cli.results import Tally, destination, refuse_overwriting, rereadable
     from claimcourt.outputs import DECISION_COLUMNS
+    from claimcourt.pipeline.claimfiles import RowFile
     from claimcourt.pipeline.questions import read_questions
 
     settings: dict[str, Any] = {"debate": not no_debate, "cache": not no_cache, "use_corpus": not no_corpus, **court}
@@ -49,12 +61,13 @@ def command(
             write(open_workspace().decide(question, options, **settings))
         return
     try:
-        file = click.Path(exists=True, dir_okay=False, path_type=Path)(question)
+        file = FILE_OR_PIPE(question)
     except click.BadParameter:
         raise click.UsageError("Give a QUESTION with --option twice or more, or a FILE that exists.") from None
     refuse_overwriting(file, out, "question")
-    ids = (one.id for one in read_questions(file))
-    tally = Tally("question", ids, lambda one: "declined" if one.final_choice_index is None else "chosen")
-    with destination(out, as_json, DECISION_COLUMNS, show_decisions) as write:
-        tally.follow(open_workspace().decide_many(file, **settings), write)
+    with rereadable(file) as rows:
+        questions = read_questions(RowFile(rows, encoding=encoding))
+        tally = Tally("question", questions, lambda one: "declined" if one.final_choice_index is None else "chosen")
+        with destination(out, as_json, DECISION_COLUMNS, show_decisions, tally.columns) as write:
+            tally.follow(open_workspace().decide_many(rows, encoding=encoding, **settings), write)
     tally.finish("Decided", out)

@@ -108,7 +108,8 @@ def _show_grounds(result: Verdict | Decision) -> None:
         where = item.doc_id if item.source in ("", item.doc_id) else f"{item.source}, {item.doc_id}"
         side = "Against" if item.stance == "REFUTED" else "For"
         show("", Text.assemble(f"{side}: ", plain(item.title or item.doc_id, "bold"), " ", plain(f"({where})", "dim")))
-        show(*(indented(plain(f"“{quote.text}”"), 2) for quote in item.quotes))
+        for quote in item.quotes:
+            show(indented(Text.assemble(plain(f"“{quote.text}”"), " ", plain(quote.place or "", "dim")), 2))
     if result.dissent:
         show("", "Dissent:", *(indented(plain(f"{one.seat} ({one.answer}): {one.text}"), 2) for one in result.dissent))
     if warnings := [_WARNINGS[flag] for flag in result.flags if flag in _WARNINGS]:

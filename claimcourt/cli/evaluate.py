@@ -11,8 +11,10 @@ from claimcourt.cli.court import court_options
 from claimcourt.cli.options import (
     FILE,
     SOME_FAILED,
+    column_option,
     debate_option,
     effort_option,
+    encoding_option,
     json_option,
     note,
     open_workspace,
@@ -32,24 +34,27 @@ if TYPE_CHECKING:
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for the two plots.  [default: plots/NAME in the workspace]",
 )
+@column_option
+@encoding_option
 @effort_option
 @debate_option
 @court_options
 @json_option
 @place_options
-def command(labelled: Path, plots: Path | None, no_debate: bool, as_json: bool, **court: Any) -> None:
+def command(labelled: Path, plots: Path | None, no_debate: bool, as_json: bool, **settings: Any) -> None:
     """Verify claims whose answers you know, and report how the verdicts compare.
 
-    LABELLED is JSONL or CSV with `claim` and `label`: SUPPORTED, REFUTED, NOT_ENOUGH_INFO or DISPUTED.
+    LABELLED is a file of claims, with `claim` and `label`: SUPPORTED, REFUTED, NOT_ENOUGH_INFO or DISPUTED.
 
     \b
       claimcourt eval checked-by-hand.csv --plots plots/
     """
     from claimcourt.cli.progress import progress
-    from claimcourt.pipeline.claimfiles import read_labelled
+    from claimcourt.pipeline.claimfiles import RowFile, read_labelled
 
-    with progress("claims", len(read_labelled(labelled))) as advance:
-        evaluation = open_workspace().evaluate(labelled, debate=not no_debate, progress=advance, **court)
+    rows = read_labelled(RowFile(labelled, settings["claim_column"], settings["encoding"]))
+    with progress("claims", len(rows)) as advance:
+        evaluation = open_workspace().evaluate(labelled, debate=not no_debate, progress=advance, **settings)
     if as_json:
         click.echo(json.dumps(evaluation.to_dict()))
     else:

@@ -11,11 +11,12 @@ def command() -> None:
 
 
 @command.command()
-def fetch() -> None:
-    """Download every model (1.4 GB) into the Hugging Face cache. After that, no host is contacted."""
-    from claimcourt.pipeline.models.hub import CHECKPOINTS
+@click.option("--profile", type=click.Choice(["english", "multilingual"]), default="english", show_default=True)
+def fetch(profile: str) -> None:
+    """Download a profile's models (about 1.5 GB) into the Hugging Face cache. After that, no host is contacted."""
+    from claimcourt.pipeline.models.hub import PROFILES
 
     show_log()
-    for checkpoint in CHECKPOINTS:
+    for checkpoint in PROFILES[profile].checkpoints:
         checkpoint.fetch()
         click.echo(f"{checkpoint.name} is ready")

@@ -19,6 +19,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 SOME_FAILED, BAD_INPUT, UNTRUSTED, INTERRUPTED = 1, 2, 3, 130
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE_OR_PIPE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -27,6 +28,12 @@ effort_option = click.option(
     "--effort",
     type=click.Choice(["fast", "standard", "thorough"], case_sensitive=False),
     help="How much reading a claim may get.  [default: standard, or config.toml's]",
+)
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of text files, such as windows-1252.  [default: utf-8]"
+)
+column_option = click.option(
+    "--claim-column", metavar="NAME", help="The column that holds the claim.  [default: claim]"
 )
 debate_option = click.option("--no-debate", is_flag=True, help="One retrieval and one reading.")
 

@@ -1,8 +1,10 @@
-"""Where verify and decide send their results, and what they say about them on standard error."""
+"""Where verify and decide get their rows and send their results, and what they say about them on standard error."""
 
 from __future__ import annotations
 
+import shutil
 import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,50 +17,82 @@ import click
 from claimcourt.cli.options import SOME_FAILED, note
 from claimcourt.cli.progress import progress
 from claimcourt.outputs import json_line, result_writer
+from claimcourt.pipeline.claims import Claim, Unreadable
+from claimcourt.pipeline.court.wording import LANGUAGE_SETTING
 
 Write = Callable[[Any], object]
+
+_ROWS_PER_TABLE = 200
+_MOST_NAMED = 5
+
+
+@contextmanager
+def rereadable(file: Path) -> Iterator[Path]:
+    """Rows are read twice, to be counted and to be checked, which a pipe doesn't allow."""
+    if str(file) != "-" and file.is_file():
+        yield file
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "stdin" if str(file) == "-" else file.name)
+        with click.open_file(str(file), "rb") as pipe, copy.open("wb") as kept:
+            shutil.copyfileobj(pipe, kept)
+        yield copy
 
 
 @contextmanager
 def destination(
-    out: Path | None, as_json: bool, columns: Sequence[str], show: Callable[[list[Any]], None]
+    out: Path | None, as_json: bool, columns: Sequence[str], show: Callable[[list[Any]], None], own: Sequence[str] = ()
 ) -> Iterator[Write]:
     if out:
-        with result_writer(out, columns) as write:
+        with result_writer(out, columns, own) as write:
             yield write
     elif as_json:
         yield lambda result: click.echo(json_line(result), nl=False)
     else:
         results: list[Any] = []
-        yield results.append
+
+        def gather(result: Any) -> None:
+            if len(results) == _ROWS_PER_TABLE:
+                show(results)
+                results.clear()
+            results.append(result)
+
+        yield gather
         show(results)
 
 
 def refuse_overwriting(file: Path | None, out: Path | None, noun: str) -> None:
-    if file and out and out.exists() and out.samefile(file):
+    source = Path("/dev/stdin") if str(file) == "-" else file
+    if source and out and source.exists() and out.is_file() and out.samefile(source):
         raise click.UsageError(f"The output would overwrite the {noun}s. Choose another name for -o.")
 
 
 class Tally:
-    """Counts a file's results as they pass."""
+    """Counts a file's results as they pass. `columns` has the names of the user's other ones."""
 
-    def __init__(self, noun: str, ids: Iterable[str | None], outcome: Callable[[Any], str]) -> None:
+    def __init__(self, noun: str, rows: Iterable[Claim | Unreadable], outcome: Callable[[Any], str]) -> None:
         self._noun = noun
         self._outcome = outcome
-        self._ids = Counter(ids)
         self._counts: Counter[str] = Counter()
-        self._tokens = self._with_failed_seat = 0
+        self._flags: Counter[str] = Counter()
+        self._tokens = 0
         self._started = time.monotonic()
-        if repeated := [str(name) for name, count in self._ids.items() if count > 1]:
-            note(f"Warning: more than one row has the id {', '.join(repeated[:5])}.")
+        ids, columns = Counter[str | None](), dict[str, Any]()
+        for row in rows:
+            ids[row.id] += 1
+            columns |= row.columns
+        self.columns, self._total = list(columns), ids.total()
+        if repeated := [str(name) for name, count in ids.items() if count > 1]:
+            more = f" and {len(repeated) - _MOST_NAMED} others" if repeated[_MOST_NAMED:] else ""
+            note(f"Warning: more than one row has the id {', '.join(repeated[:_MOST_NAMED])}{more}.")
 
     def follow(self, results: Iterable[Any], write: Write) -> None:
-        with progress(f"{self._noun}s", self._ids.total()) as advance:
+        with progress(f"{self._noun}s", self._total) as advance:
             for result in results:
                 write(result)
                 self._counts["ERROR" if result.error else self._outcome(result)] += 1
                 self._tokens += result.cost.tokens
-                self._with_failed_seat += "seat_failed" in result.flags
+                self._flags.update(result.flags)
                 if result.error:
                     note(f"{self._noun.capitalize()} {result.id}: {result.error}")
                 advance()
@@ -69,7 +103,9 @@ class Tally:
         note(f"{verb} {self._counts.total()} in {seconds:.0f} s: {counts}.{f' Wrote {out}.' if out else ''}")
         if self._tokens:
             note(f"They took {self._tokens:,} tokens, counting replies kept from earlier runs.")
-        if self._with_failed_seat:
-            note(f"Warning: a seat failed on {self._with_failed_seat} of them. `claimcourt audit VERDICT_ID` says why.")
+        if failed := self._flags["seat_failed"]:
+            note(f"Warning: a seat failed on {failed} of them. `claimcourt audit VERDICT_ID` says why.")
+        if foreign := self._flags["other_language"]:
+            note(f"Warning: {foreign} of them, or their sources, are not in English. {LANGUAGE_SETTING}")
         if self._counts["ERROR"]:
             sys.exit(SOME_FAILED)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from claimcourt.cli.options import FILE, SOME_FAILED, json_option, note, open_workspace, place_options
+from claimcourt.cli.options import FILE, SOME_FAILED, encoding_option, json_option, note, open_workspace, place_options
 from claimcourt.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,16 +24,19 @@ _SNIPPET_CHARS = 300
 @click.option(
     "--retriever", type=click.Choice(["hybrid", "pro", "contra", "progressive"]), default="hybrid", show_default=True
 )
+@encoding_option
 @json_option
 @place_options
-def command(query: str | None, queries: Path | None, k: int, retriever: str, as_json: bool) -> None:
+def command(
+    query: str | None, queries: Path | None, k: int, retriever: str, encoding: str | None, as_json: bool
+) -> None:
     """Show the documents that match a query, each with its best passage.
 
     \b
       claimcourt search "ferry timetable" -k 3
       claimcourt search --queries claims.jsonl --json
     """
-    from claimcourt.pipeline.claimfiles import read_claims
+    from claimcourt.pipeline.claimfiles import RowFile, read_claims
     from claimcourt.pipeline.claims import Unreadable
 
     if (query is None) == (queries is None):
@@ -43,7 +46,7 @@ def command(query: str | None, queries: Path | None, k: int, retriever: str, as_
         _print("1", "", workspace.search(query or "", k, retriever=retriever), as_json)
         return
     failures = 0
-    for row in read_claims(queries, ("query", "claim", "question")):
+    for row in read_claims(RowFile(queries, encoding=encoding), ("query", "claim", "question")):
         try:
             if isinstance(row, Unreadable):
                 raise InputError(row.problem)
@@ -68,7 +71,10 @@ def _print(row_id: str, heading: str, hits: list[Hit], as_json: bool) -> None:
     for place, hit in enumerate(hits, 1):
         snippet = hit.text if len(hit.text) <= _SNIPPET_CHARS else f"{hit.text[:_SNIPPET_CHARS]}…"
         show(
-            plain(f"{place}. {hit.title} ({hit.doc_id}, score {hit.score:.2f})", "bold"),
+            plain(
+                f"{place}. {hit.title} ({', '.join(filter(None, (hit.doc_id, hit.place)))}, score {hit.score:.2f})",
+                "bold",
+            ),
             indented(plain(snippet), 3),
             "",
         )

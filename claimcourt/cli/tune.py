@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from claimcourt.cli.options import FILE, json_option, note, open_workspace, place_options
+from claimcourt.cli.options import (
+    FILE,
+    column_option,
+    encoding_option,
+    json_option,
+    note,
+    open_workspace,
+    place_options,
+)
 
 if TYPE_CHECKING:
     from claimcourt.pipeline.training.tuning import TuningReport
@@ -18,9 +26,11 @@ _METHODS = {"recalibration": "The recalibrated judge", "adapter": "A new adapter
 @click.command("tune", short_help="Fit this workspace to your own labels.")
 @click.argument("labelled", type=FILE, required=False)
 @click.option("--undo", is_flag=True, help="Go back to what was in force before the last tuning.")
+@column_option
+@encoding_option
 @json_option
 @place_options
-def command(labelled: Path | None, undo: bool, as_json: bool) -> None:
+def command(labelled: Path | None, undo: bool, as_json: bool, **reading: str | None) -> None:
     """Recalibrate from 40 labelled claims or more. From 200, also train an adapter.
 
     The result is kept only if it does better on claims that it did not learn from. LABELLED is as for `eval`.
@@ -38,7 +48,7 @@ def command(labelled: Path | None, undo: bool, as_json: bool) -> None:
         note("The last tuning is undone.")
         return
     with progress("claims heard", None) as advance:
-        report = open_workspace().tune(labelled, progress=advance)
+        report = open_workspace().tune(labelled, progress=advance, **reading)
     if as_json:
         click.echo(json.dumps(asdict(report)))
     else:

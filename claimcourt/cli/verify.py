@@ -7,10 +7,12 @@ import click
 
 from claimcourt.cli.court import court_options
 from claimcourt.cli.options import (
-    FILE,
+    FILE_OR_PIPE,
     NEW_FILE,
+    column_option,
     debate_option,
     effort_option,
+    encoding_option,
     json_option,
     open_workspace,
     place_options,
@@ -18,9 +20,11 @@ from claimcourt.cli.options import (
 
 
 @click.command("verify", short_help="Check a claim, or a file of them.")
-@click.argument("file", type=FILE, required=False)
+@click.argument("file", type=FILE_OR_PIPE, required=False)
 @click.option("--claim", help="One claim to check.")
-@click.option("-o", "--out", type=NEW_FILE, help="Write the verdicts here: .jsonl or .csv.")
+@click.option("-o", "--out", type=NEW_FILE, help="Write the verdicts here: .jsonl, .csv or .xlsx.")
+@column_option
+@encoding_option
 @effort_option
 @debate_option
 @court_options
@@ -31,14 +35,17 @@ def command(
     file: Path | None,
     claim: str | None,
     out: Path | None,
+    claim_column: str | None,
+    encoding: str | None,
     no_debate: bool,
     no_cache: bool,
     as_json: bool,
     **court: Any,
 ) -> None:
-    """Check claims against the corpus. FILE is JSONL, CSV or one claim a line.
+    """Check claims against the corpus. FILE is XLSX, CSV, JSON, JSONL or one claim a line; - is standard input.
 
-    A row has `claim`, and may have `id`, `sources` and `context`. After an interruption, the same command resumes.
+    A row has `claim`, and may have `id`, `sources` and `context`. Its other columns come back beside the verdict.
+    After an interruption, the same command resumes.
 
     \b
       claimcourt verify --claim "The ferry runs on Sundays."
@@ -46,9 +53,9 @@ def command(
       claimcourt verify claims.csv --protocol panel --seats 6 --topology star
     """
     from claimcourt.cli.display import show_answer, show_verdicts
-    from claimcourt.cli.results import Tally, destination, refuse_overwriting
+    from claimcourt.cli.results import Tally, destination, refuse_overwriting, rereadable
     from claimcourt.outputs import VERDICT_COLUMNS
-    from claimcourt.pipeline.claimfiles import read_claims
+    from claimcourt.pipeline.claimfiles import RowFile, read_claims
 
     if (file is None) == (claim is None):
         raise click.UsageError("Give either a FILE of claims or --claim TEXT.")
@@ -58,7 +65,9 @@ def command(
         with destination(out, as_json, VERDICT_COLUMNS, lambda one: show_answer(*one)) as write:
             write(open_workspace().verify(claim or "", **settings))
         return
-    tally = Tally("claim", (one.id for one in read_claims(file)), lambda one: one.verdict)
-    with destination(out, as_json, VERDICT_COLUMNS, show_verdicts) as write:
-        tally.follow(open_workspace().verify_many(file, **settings), write)
+    with rereadable(file) as rows:
+        tally = Tally("claim", read_claims(RowFile(rows, claim_column, encoding)), lambda one: one.verdict)
+        with destination(out, as_json, VERDICT_COLUMNS, show_verdicts, tally.columns) as write:
+            verdicts = open_workspace().verify_many(rows, claim_column=claim_column, encoding=encoding, **settings)
+            tally.follow(verdicts, write)
     tally.finish("Checked", out)

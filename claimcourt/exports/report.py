@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from claimcourt.corpora.places import described
 from claimcourt.exports.transcript import speaker, turns
 from claimcourt.pipeline.verdicts import quotations
 from claimcourt.provenance.graph import EvidenceGraph
@@ -61,7 +62,12 @@ def _exhibit(citation: Entry, graph: EvidenceGraph) -> Iterator[str]:
     title = _text(source["title"] or source["doc_id"])
     yield f"**{citation['exhibit']}, {side}:** {title} ({_text(where)}), scored {citation['score'] / MILLION:.0%}"
     in_order = sorted(quotations(citation, graph), key=lambda quote: quote["start"])
-    yield "\n>\n".join(f"> {_text(quote['text'])}" for quote in in_order)
+    yield "\n>\n".join(map(_quotation, in_order))
+
+
+def _quotation(quote: Entry) -> str:
+    place = f" *({_text(described(quote['place']))})*" if "place" in quote else ""
+    return f"> {_text(quote['text'])}{place}"
 
 
 def _finding(finding: Entry, premise: Entry) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from claimcourt.corpora.documents import Document, sha256
+from claimcourt.corpora.languages import other_language
 from claimcourt.corpora.lexical import terms
+from claimcourt.corpora.places import place_at
 from claimcourt.corpora.splitting import Span
 from claimcourt.pipeline.court.marking import Marker
 from claimcourt.pipeline.court.matters import scored
@@ -37,7 +39,7 @@ class Turn:
 
 
 class Hearing:
-    def __init__(self, record: Record, reader: Reader, marker: Marker) -> None:
+    def __init__(self, record: Record, reader: Reader, marker: Marker, only_english: bool) -> None:
         self.record = record
         self.marker = marker
         self.graph = EvidenceGraph(record.entries)
@@ -45,6 +47,7 @@ class Hearing:
         self.failures: dict[str, str] = {}  # by seat
         self.reads = 0
         self._reader = reader
+        self._only_english = only_english
         self._sources: dict[tuple[str | None, str], Entry] = {}
         self._origins: dict[tuple[str, ...], str] = {}
 
@@ -58,8 +61,23 @@ class Hearing:
         self.failures[turn.seat.name] = cause
         self.add("failure", cause=cause, **turn.fields())
 
-    def admit(self, premise: Entry, excerpt: Excerpt, turn: Turn, corpus: str | None = None) -> Entry:
-        """`corpus` is the seat's own, if the excerpt is from there. The same words make one exhibit."""
+    def admit(self, premise: Entry, found: Iterable[Excerpt], turn: Turn, corpus: str | None = None) -> list[Entry]:
+        """`corpus` is the seat's own, if they are from there."""
+        return [self._exhibit(premise, excerpt, turn, corpus) for excerpt in found if self._is_legible(excerpt)]
+
+    def _is_legible(self, excerpt: Excerpt) -> bool:
+        """An English reader gives confident scores to other languages, so those are passed over, on the record."""
+        language = self._only_english and other_language(excerpt.match.passages[0].text)
+        if not language or not other_language(
+            " ".join(excerpt.document.text[start:end] for start, end in excerpt.spans)
+        ):
+            return True
+        if all(one["doc_id"] != excerpt.document.id for one in self.graph.all("unread")):
+            self.add("unread", doc_id=excerpt.document.id, language=language)
+        return False
+
+    def _exhibit(self, premise: Entry, excerpt: Excerpt, turn: Turn, corpus: str | None) -> Entry:
+        """The same words make one."""
         source, quotes = self._source(excerpt, corpus)["id"], _quotes(excerpt.document, excerpt.spans)
         for exhibit in self.graph.exhibits(premise):
             if (exhibit["source"], exhibit["quotes"]) == (source, quotes):
@@ -131,4 +149,7 @@ class Hearing:
 
 
 def _quotes(document: Document, spans: Sequence[Span]) -> list[dict[str, Any]]:
-    return [{"text": document.text[start:end], "start": start, "end": end} for start, end in spans]
+    quotes: list[dict[str, Any]] = [
+        {"text": document.text[start:end], "start": start, "end": end} for start, end in spans
+    ]
+    return [one | {"place": place} if (place := place_at(document.places, one["start"])) else one for one in quotes]

@@ -35,7 +35,7 @@ class Sitting:
         found = shared.open("pro", rules.opening) if shared else []
         if shared and "options" in floor.premise:  # an answer often lies a hop away from the question's own words
             found = [*found, *shared.extend("pro", 1, self._options)]
-        exhibits = [floor.hearing.admit(floor.premise, excerpt, turn) for excerpt in found]
+        exhibits = floor.hearing.admit(floor.premise, found, turn)
         for seat in rules.seats:
             # A local seat pays by the exhibit, so only the first starts with them all.
             floor.hand(exhibits if seat.is_llm or seat == turn.seat else exhibits[: rules.contested], seat)
@@ -43,7 +43,7 @@ class Sitting:
                 found = own.open("pro", rules.contested)
                 found = [*found, *(own.extend("pro", 1, [seat.brief]) if seat.brief else ())]
                 mine = Turn(number, seat, role)
-                floor.hand([floor.hearing.admit(floor.premise, one, mine, seat.corpus) for one in found], seat)
+                floor.hand(floor.hearing.admit(floor.premise, found, mine, seat.corpus), seat)
         self._opening = exhibits
         return floor.briefing(turn).exhibits
 
@@ -82,7 +82,7 @@ class Sitting:
             doubts = [one for name, raised in floor.doubts.items() if floor.hears(seat, name) for one in raised]
             leads = [*(doubts if side == "pro" else ()), *self._options, *filter(None, [seat.brief])]
             found = inquiry.extend(side, 1, leads)
-        exhibits = [floor.hearing.admit(floor.premise, one, turn, seat.corpus if own else None) for one in found]
+        exhibits = floor.hearing.admit(floor.premise, found, turn, seat.corpus if own else None)
         floor.hand(exhibits, seat)
         return exhibits
 

@@ -13,6 +13,7 @@ from importlib.metadata import version
 from typing import Any
 
 from claimcourt.corpora.documents import sha256
+from claimcourt.corpora.languages import other_language
 from claimcourt.errors import ClaimcourtError, InputError, RecordError
 from claimcourt.pipeline.calibration import Calibration
 from claimcourt.pipeline.court import wording
@@ -38,6 +39,7 @@ from claimcourt.provenance.watermark import keys
 _POOLING = {"floor": 500, "enough": millionths(LOCAL_READERS["scout"].weight), "doubt": millionths(-3.0)}
 _CHOOSING = {"floor": 50, "decline": millionths(-2.0), "margin": millionths(0.05), "cite": millionths(0.5)}
 _VOTING = {"judge": millionths(0.75), "smoothing": millionths(1.0)}
+_ABSTAINING = {"version": 4, "parameters": {}}
 
 
 class MistrialError(ClaimcourtError):
@@ -75,42 +77,52 @@ class Court:
 
     def try_claim(self, claim: str, library: Library, scope: dict[str, Any]) -> list[Entry]:
         """`scope` says for the header what `library` holds. Returns the record's entries, ready to seal."""
-
-        def premises(hearing: Hearing, counsel: Counsel) -> list[Entry]:
-            return [hearing.add("premise", text=text) for text in self._split(claim, hearing, counsel)]
-
-        return self._try({"claim": claim, **scope, **self.constitution}, premises, library)
+        return self._try({"claim": claim, **scope, **self.constitution}, {"text": claim}, library)
 
     def try_question(self, text: str, options: Sequence[str], library: Library, scope: dict[str, Any]) -> list[Entry]:
-        def premises(hearing: Hearing, _: Counsel) -> list[Entry]:
-            on_evidence = library.shared is not None or bool(library.own)
-            return [hearing.add("premise", text=text, options=lettered(options), on_evidence=on_evidence)]
+        on_evidence = library.shared is not None or bool(library.own)
+        question = {"text": text, "options": lettered(options), "on_evidence": on_evidence}
+        return self._try({"claim": text, **scope, **self.constitution_for_questions}, question, library)
 
-        return self._try({"claim": text, **scope, **self.constitution_for_questions}, premises, library, *options)
-
-    def _try(
-        self,
-        header: dict[str, Any],
-        premises: Callable[[Hearing, Counsel], list[Entry]],
-        library: Library,
-        *options: str,
-    ) -> list[Entry]:
-        started, created = time.perf_counter(), datetime.now(UTC).isoformat(timespec="seconds")
-        watermark, marker = self._marker([header, options])
-        record = Record(created=created, nonce=secrets.token_hex(16), watermark=watermark, **header)
-        hearing = Hearing(record, self.runtime, marker)
+    def _try(self, header: dict[str, Any], matter: Entry, library: Library) -> list[Entry]:
+        """`matter` is the claim or question, as one premise."""
+        started = time.perf_counter()
+        if self._only_english and (language := other_language(matter["text"])):
+            return self._abstain(header, matter, language, started)
+        hearing = self._hearing(header, matter)
         counsel = Counsel(hearing, self.exchange, self.rules.seats)
         try:
-            self._hold(premises(hearing, counsel), hearing, counsel, library)
-            ruling = rulings.rule(hearing.graph)
-            reason = wording.reason(ruling, hearing.graph)
-            record.add("ruling", **ruling, reason=reason, cost=_cost(hearing, started))
-            record.check()
+            parts = (
+                [matter]
+                if "options" in matter
+                else [{"text": one} for one in self._split(matter["text"], hearing, counsel)]
+            )
+            self._hold([hearing.add("premise", **part) for part in parts], hearing, counsel, library)
+            if (unread := hearing.graph.all("unread")) and not hearing.graph.all("exhibit"):
+                return self._abstain(header, matter, unread[0]["language"], started, unread)
+            return _ruled(hearing, started)
         except (NoQuorumError, RecordError, TokenCapError) as error:
             if isinstance(error, NoQuorumError):
                 counsel.forget_useless_replies()
             raise MistrialError(error, _cost(hearing, started)) from None
-        return record.entries
+
+    def _abstain(
+        self, header: dict[str, Any], matter: Entry, language: str, started: float, unread: Sequence[Entry] = ()
+    ) -> list[Entry]:
+        hearing = self._hearing(header | {"language": language, "ruling": _ABSTAINING}, matter)
+        hearing.add("premise", **matter)
+        for source in unread:
+            hearing.add("unread", doc_id=source["doc_id"], language=source["language"])
+        return _ruled(hearing, started)
+
+    def _hearing(self, header: dict[str, Any], matter: Entry) -> Hearing:
+        created, (watermark, marker) = datetime.now(UTC).isoformat(timespec="seconds"), self._marker([header, matter])
+        record = Record(created=created, nonce=secrets.token_hex(16), watermark=watermark, **header)
+        return Hearing(record, self.runtime, marker, self._only_english)
+
+    @property
+    def _only_english(self) -> bool:
+        return self.runtime.reads_only_english and not all(seat.is_llm for seat in self.rules.seats)
 
     def _marker(self, matter: Any) -> tuple[Entry, Marker]:
         """A marked reply is only good for its key, so a claim that is resumed must get the keys that it had."""
@@ -164,6 +176,13 @@ class Court:
             return own | self.exchange.describe(seat) | {"prompts": prompts.VERSION, "wordings": seat.wordings}
         except InputError as error:
             raise InputError(f"Seat {seat.name!r}: {error}") from None
+
+
+def _ruled(hearing: Hearing, started: float) -> list[Entry]:
+    ruling = rulings.rule(hearing.graph)
+    hearing.record.add("ruling", **ruling, reason=wording.reason(ruling, hearing.graph), cost=_cost(hearing, started))
+    hearing.record.check()
+    return hearing.record.entries
 
 
 def _cost(hearing: Hearing, started: float) -> Entry:

@@ -8,9 +8,22 @@ from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, SUPPORTED
 
+LANGUAGE_SETTING = 'To read other languages, set profile = "multilingual" in the workspace\'s config.toml.'
+
 
 def reason(ruling: Entry, graph: EvidenceGraph) -> str:
-    """One or two sentences on why the verdict is what it is."""
+    """One or two sentences on why the verdict is what it is, and any that a language calls for."""
+    unread = graph.all("unread")
+    if language := graph["header"].get("language"):
+        what = "the sources found are" if unread else "it is"
+        return f"Not checked, because {what} not in English ({language}). {LANGUAGE_SETTING}"
+    passed_over = (
+        f" {short(unread[0]['doc_id'])} is not in English, and was not read. {LANGUAGE_SETTING}" if unread else ""
+    )
+    return _why(ruling, graph) + passed_over
+
+
+def _why(ruling: Entry, graph: EvidenceGraph) -> str:
     findings = ruling["premises"]
     finding = next(one for one in findings if one["premise"] == ruling["deciding"])
     premise = graph[finding["premise"]]

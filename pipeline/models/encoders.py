@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from claimcourt.corpora.embedding import Vectors
-from claimcourt.pipeline.models.hub import EMBEDDER, RANKER, Checkpoint, silence_transformers
+from claimcourt.pipeline.models.hub import Checkpoint, silence_transformers
 from claimcourt.pipeline.models.windows import regroup, room_beside, windows
 
 _BATCH = 8  # on a CPU, larger batches only add padding
@@ -25,12 +25,13 @@ def _load(kind: str, checkpoint: Checkpoint, precision: str) -> Any:
 
 
 class LocalEmbedder:
-    def __init__(self, precision: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
+        self._checkpoint = checkpoint
         self._precision = precision
 
     @cached_property
     def _model(self) -> Any:
-        return _load("SentenceTransformer", EMBEDDER, self._precision)
+        return _load("SentenceTransformer", self._checkpoint, self._precision)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A text longer than the window gets the mean of its windows."""
@@ -42,12 +43,13 @@ class LocalEmbedder:
 
 
 class LocalRanker:
-    def __init__(self, precision: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
+        self._checkpoint = checkpoint
         self._precision = precision
 
     @cached_property
     def _model(self) -> Any:
-        return _load("CrossEncoder", RANKER, self._precision)
+        return _load("CrossEncoder", self._checkpoint, self._precision)
 
     def rank(self, query: str, texts: Sequence[str]) -> list[float]:
         """Log-odds that each text bears on the query; a long text scores as its best window."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -55,7 +56,37 @@ READERS = {
         "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7", 879
     ),
 }
-CHECKPOINTS = (EMBEDDER, RANKER, *READERS.values())
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Models that read the same languages."""
+
+    embedder: Checkpoint
+    ranker: Checkpoint
+    readers: Mapping[str, Checkpoint]
+
+    @property
+    def checkpoints(self) -> list[Checkpoint]:
+        return list(dict.fromkeys((self.embedder, self.ranker, *self.readers.values())))
+
+
+_MULTILINGUAL_READER = Checkpoint(
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", "b5113eb38ab63efdd7f280f8c144ea8b13f978ce", 574
+)
+PROFILES = {
+    "english": Profile(EMBEDDER, RANKER, READERS),
+    "multilingual": Profile(
+        Checkpoint(
+            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+            480,
+            EMBEDDER.files,
+        ),
+        Checkpoint("cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", 488),
+        dict.fromkeys(READERS, _MULTILINGUAL_READER),
+    ),
+}
 
 
 @cache

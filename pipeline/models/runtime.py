@@ -14,7 +14,7 @@ import numpy as np
 from claimcourt.corpora.embedding import Vectors
 from claimcourt.pipeline.models.cache import NoCache, ScoreCache
 from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
-from claimcourt.pipeline.models.hub import EMBEDDER, RANKER, READERS
+from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.nli import NliModel
 
 
@@ -24,17 +24,21 @@ class Models:
     embedder: LocalEmbedder
     ranker: LocalRanker
     readers: Mapping[str, NliModel]
+    profile: str = "english"
 
 
 @lru_cache(maxsize=1)
-def local_models(precision: str) -> Models:
+def local_models(precision: str, profile: str = "english") -> Models:
     """One copy of the weights a process, however many workspaces are open."""
     # In bfloat16, torch keeps a compiled kernel for each input length that it meets: over a gigabyte by default.
     for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(variable, "128")
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages: a read streams through all of the weights
-    readers = {name: NliModel(checkpoint, precision) for name, checkpoint in READERS.items()}
-    return Models(precision, LocalEmbedder(precision), LocalRanker(precision), readers)
+    chosen = PROFILES[profile]
+    loaded = {checkpoint: NliModel(checkpoint, precision) for checkpoint in chosen.readers.values()}
+    readers = {name: loaded[checkpoint] for name, checkpoint in chosen.readers.items()}
+    embedder, ranker = LocalEmbedder(chosen.embedder, precision), LocalRanker(chosen.ranker, precision)
+    return Models(precision, embedder, ranker, readers, profile)
 
 
 class Runtime:
@@ -48,9 +52,18 @@ class Runtime:
     @cached_property
     def description(self) -> dict[str, str]:
         """Everything besides the input that a score depends on."""
-        described = {"precision": self._models.precision, "embedder": str(EMBEDDER), "ranker": str(RANKER)}
-        described |= {name: str(checkpoint) for name, checkpoint in READERS.items()}
+        chosen = PROFILES[self._models.profile]
+        described = {
+            "precision": self._models.precision,
+            "embedder": str(chosen.embedder),
+            "ranker": str(chosen.ranker),
+        }
+        described |= {name: str(checkpoint) for name, checkpoint in chosen.readers.items()}
         return described | {f"{name}_adapter": _digest(folder) for name, folder in self._adapters.items()}
+
+    @property
+    def reads_only_english(self) -> bool:
+        return self._models.profile == "english"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return np.stack(self._cache.scores(self._identity("embedder"), texts, self._models.embedder.embed))

@@ -47,6 +47,8 @@ def tune(site: Site, rows: Sequence[LabelledClaim], progress: Callable[[], None]
     rows = _usable(rows)
     if site.config.readers == "published":
         raise InputError('config.toml has readers = "published", under which a tuning is not used. Remove that line.')
+    if site.config.profile != "english":
+        raise InputError("Only the english profile can be tuned. `claimcourt eval` measures any profile.")
     teaching, held_out = _split(rows)
     current = site.calibration()
     _usual_court(site, current).require_evidence_for(row.claim for row in rows)

@@ -40,7 +40,7 @@ def test_a_bad_row_names_its_cause_and_the_next_is_read(write, name, row, cause)
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("c.csv", "a,b\n1,2\n", "no column headed 'claim'"), ("c.txt", "\n", "no rows"), ("c.xlsx", "", "Save c.xlsx as")],
+    [("c.csv", "a,b\n1,2\n", "no column headed 'claim'"), ("c.txt", "\n", "no rows"), ("c.xls", "", "Save c.xls as")],
 )
 def test_an_unusable_file_is_refused(write, name, content, cause):
     with pytest.raises(ClaimcourtError, match=cause):
@@ -52,6 +52,6 @@ def test_labels_are_read_in_any_spelling(write):
     assert [row.label for row in rows] == ["SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO"]
 
 
-def test_an_unknown_label_names_its_line(write):
-    with pytest.raises(ClaimcourtError, match="line 3 has the label 'maybe'"):
+def test_an_unknown_label_names_its_row(write):
+    with pytest.raises(ClaimcourtError, match="row 3 has the label 'maybe'"):
         read_labelled(write("l.csv", "claim,label\nA.,true\nB.,maybe\n"))

@@ -1,0 +1,124 @@
+"""A web page's article and tables. Nothing that it links to is fetched."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from claimcourt.corpora import limits
+from claimcourt.corpora.formats import clutter
+from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.formats.tables import add_table
+from claimcourt.corpora.packages import blaming
+from claimcourt.errors import InputError
+
+_HEADINGS = {f"h{level}" for level in range(1, 7)}
+_BLOCKS = _HEADINGS | set(
+    re.findall(
+        r"\w+",
+        "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer "
+        "form header hr li main ol p pre section summary table td th tr ul",
+    )
+)
+_SUPERSCRIPT = str.maketrans("0123456789-+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺")
+_WIDEST_SPAN = 100
+_LINE_BREAK = "\u2028"
+_PARAGRAPH_BREAK = re.compile(f"{_LINE_BREAK}[ \\t\\r\\n]*{_LINE_BREAK}")
+
+
+def read(path: Path) -> Draft:
+    from bs4 import UnicodeDammit
+
+    limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
+    with blaming(path, "web page"):
+        page = parsed(
+            UnicodeDammit(path.read_bytes(), is_html=True, user_encodings=["utf-8"]).unicode_markup or "", path
+        )
+        draft, stated = Draft(), tidy(page.findtext(".//title") or "")
+        clutter.drop_unseen(page)
+        articles = clutter.articles(page)
+        headline = next((tidy(one.text_content()) for root in (*articles, page) for one in root.iter("h1")), "")
+        draft.title = headline if headline and (headline in stated or not stated) else stated
+        for article in articles:
+            add_html(draft, article)
+    return draft
+
+
+def parsed(markup: str, path: Path) -> Any:
+    from lxml import html
+
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True)
+    page = html.document_fromstring(markup.replace("\0", "").encode(errors="replace") + b"<p></p>", parser)
+    level = [page]
+    for _ in range(limits.HTML_DEPTH):
+        if not (level := [child for element in level for child in element]):
+            return page
+    raise InputError(f"{path} is nested too deeply (the limit is {limits.HTML_DEPTH} levels).")
+
+
+def add_html(draft: Draft, root: Any) -> None:
+    for piece in _pieces(root):
+        if isinstance(piece, str):
+            draft.add(piece)
+        elif piece.tag in _HEADINGS:
+            draft.add_heading(_text(piece))
+        else:
+            draft.add(" ".join(map(_text, piece.findall("caption"))))
+            rows = piece.xpath("tr | */tr")
+            headed = any(len(row.findall("th")) > 1 for row in rows[:3])
+            add_table(draft, enumerate(_grid(rows)), headed=headed)
+
+
+def _pieces(root: Any, whole: bool = True) -> Iterator[Any]:
+    """Paragraphs as text, and with `whole`, headings and tables as elements."""
+    from lxml import etree
+
+    words: list[str] = []
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if element.tag in _BLOCKS:
+            yield from _PARAGRAPH_BREAK.split("".join(words))
+            words = []
+        if event == "end":
+            words += [] if element is root else [element.tail or ""]
+        elif whole and (element.tag in _HEADINGS or _is_data(element)):
+            walk.skip_subtree()
+            yield element
+        else:
+            own = element.text or ""
+            raised = element.tag == "sup" and re.fullmatch(r"[-+]?\d+", own)
+            words.append(_LINE_BREAK if element.tag == "br" else own.translate(_SUPERSCRIPT) if raised else own)
+    yield from _PARAGRAPH_BREAK.split("".join(words))
+
+
+def _text(element: Any) -> str:
+    return " ".join(_pieces(element, whole=False))
+
+
+def _is_data(element: Any) -> bool:
+    """And not a table that lays out the page."""
+    if element.tag != "table" or element.get("role") == "presentation":
+        return False
+    return not element.xpath(".//table | .//td//*[self::h1 or self::h2 or self::h3]")
+
+
+def _grid(rows: list[Any]) -> Iterator[list[str]]:
+    """A merged cell is repeated wherever it lies."""
+    above: dict[int, tuple[str, int]] = {}  # by column: the text, and the last row that it reaches
+    for number, row in enumerate(rows):
+        cells = {column: text for column, (text, last) in above.items() if last >= number}
+        column = 0
+        for cell in row.xpath("td | th"):
+            while column in cells:
+                column += 1
+            text, (across, down) = _text(cell), (_span(cell, name) for name in ("colspan", "rowspan"))
+            for place in range(column, column + across):
+                cells[place], above[place] = text, (text, number + down - 1)
+        yield [cells.get(place, "") for place in range(max(cells, default=-1) + 1)]
+
+
+def _span(cell: Any, name: str) -> int:
+    stated = re.match(r"\s*([1-9][0-9]{0,3})", cell.get(name, ""))
+    return min(int(stated[1]), _WIDEST_SPAN) if stated else 1

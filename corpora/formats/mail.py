@@ -1,0 +1,79 @@
+"""An email: who sent it and when, its body, and the files attached."""
+
+from __future__ import annotations
+
+import email
+import email.policy
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from claimcourt.corpora import limits
+from claimcourt.corpora.formats import clutter
+from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.formats.html import add_html, parsed
+from claimcourt.corpora.packages import blaming
+from claimcourt.corpora.textfiles import storable
+
+_HEADERS = ("From", "To", "Cc", "Date")
+_LONGEST_NAME = 60
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s{0,8}(?:[-*•]|\d{1,3}[.)])\s)")
+
+
+def read(path: Path) -> tuple[Draft, dict[str, bytes]]:
+    limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
+    draft, attachments = Draft(), dict[str, bytes]()
+    with blaming(path, "saved email"):
+        message = email.message_from_bytes(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+        draft.title = tidy(message["Subject"] or "")
+        draft.metadata = {name.lower(): tidy(message[name]) for name in _HEADERS if message[name]}
+        draft.add("; ".join(f"{name.capitalize()}: {value}" for name, value in draft.metadata.items()))
+        for number, part in enumerate(_parts(message), 1):
+            if part.get_content_type() == "message/rfc822":
+                attachments[_file_name(f"message {number}.eml", attachments)] = part.get_payload(0).as_bytes()
+            elif part.get_content_type() in ("text/plain", "text/html") and not part.get_filename():
+                _add_body(draft, part, path)
+            elif part.get_filename() and (part.is_attachment() or part.get_content_maintype() != "image"):
+                attachments[_file_name(part.get_filename(), attachments)] = _bytes(part)
+    return draft, attachments
+
+
+def _parts(part: Any) -> Iterator[Any]:
+    """Of alternatives, one. Its HTML is what a person sees, and keeps tables."""
+    if part.get_content_maintype() != "multipart":
+        yield part
+        return
+    children = list(part.iter_parts())
+    if part.get_content_subtype() == "alternative":
+        children = [one for one in children if one.get_content_type() != "text/calendar"][-1:]
+    for child in children:
+        yield from _parts(child)
+
+
+def _add_body(draft: Draft, part: Any, path: Path) -> None:
+    if part.get_content_subtype() == "html":
+        clutter.drop_unseen(page := parsed(_text(part), path))
+        add_html(draft, page)
+    else:
+        for paragraph in _PARAGRAPH_BREAK.split(re.sub(r"(?m)^(?:> ?)+", "", _text(part))):
+            draft.add(paragraph)
+
+
+def _text(part: Any) -> str:
+    data = part.get_payload(decode=True) or b""
+    with suppress(LookupError):
+        return str(data.decode(part.get_content_charset("utf-8"), "replace"))
+    return str(data.decode(errors="replace"))
+
+
+def _bytes(part: Any) -> bytes:
+    """A text file is made UTF-8, since the message says what it is."""
+    return _text(part).encode() if part.get_content_charset() else part.get_payload(decode=True) or b""
+
+
+def _file_name(given: str, taken: dict[str, bytes]) -> str:
+    """The sender chose it, so it must not lead out of a folder."""
+    name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", storable(given))[-_LONGEST_NAME:].strip(". ") or "attachment"
+    return f"{len(taken) + 1} {name}" if name in taken else name

@@ -1,0 +1,55 @@
+"""A table as text: a paragraph for each row, with each cell after its column's header, so that a row stands alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, zip_longest
+
+from claimcourt.corpora import limits
+from claimcourt.corpora.formats.draft import Draft, tidy
+
+Rows = Iterable[tuple[int, Sequence[str]]]
+
+_HEADER_WITHIN = 30
+_LONGEST_HEADER = 80
+
+
+def add_table(
+    draft: Draft,
+    rows: Rows,
+    sheet: str | None = None,
+    *,
+    numbered: bool = False,
+    headed: bool = False,
+    name: str = "A table",
+) -> None:
+    """`numbered` rows are places of their own. A `headed` table is known to have a header."""
+    tidied = ((number, list(map(tidy, cells))) for number, cells in rows)
+    top = list(islice(tidied, _HEADER_WITHIN))
+    place, header = _header_place([cells for _, cells in top], headed or numbered), list[str]()
+    for count, (number, cells) in enumerate(chain(top, tidied)):
+        if numbered:
+            draft.move(sheet=sheet, row=number)
+        draft.add(_sentence(cells, header))
+        limits.require_within(f"The text of {name[0].lower()}{name[1:]}", draft.length, limits.TEXT_BYTES)
+        header = cells if count == place else header
+
+
+def _header_place(top: Sequence[Sequence[str]], headed: bool) -> int | None:
+    """The first row that is about as full as any. Two columns with no header of their own are labels and values."""
+    widths = [len(set(filter(None, cells))) for cells in top]
+    widest = max(widths, default=0)
+    if widest < 2 or (widest == 2 and not headed):
+        return None
+    place = next(place for place, width in enumerate(widths) if width >= max(2, widest / 2))
+    return place if max(map(len, top[place])) <= _LONGEST_HEADER and not top[place][0].endswith(":") else None
+
+
+def _sentence(cells: Sequence[str], header: Sequence[str]) -> str:
+    filled = list(dict.fromkeys(filter(None, cells)))
+    if header and (len(filled) > 1 or not all(cells)):  # one text across the whole row is a subheading
+        pairs = dict.fromkeys(pair for pair in zip_longest(header, cells, fillvalue="") if pair[1])
+        text = "; ".join(f"{name.rstrip(':')}: {cell}" if name not in ("", cell) else cell for name, cell in pairs)
+    else:
+        text = f"{filled[0].rstrip(':')}: {filled[1]}" if len(filled) == 2 else "; ".join(filled)
+    return f"{text}." if len(filled) > 1 and not text.endswith((".", "!", "?", "。")) else text

@@ -1,0 +1,39 @@
+"""Plain text and Markdown, which are stored as they are."""
+
+from __future__ import annotations
+
+import re
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+from claimcourt.corpora.formats.draft import Draft
+from claimcourt.corpora.places import Place
+from claimcourt.corpora.textfiles import whole_text
+from claimcourt.errors import InputError
+
+_TOP_HEADING = re.compile(r"\A\s*(?:---\n.*?\n---\s*)?# +([^\n]+)", re.S)
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
+_LONGEST_HEADING = 200
+_MOST_NUL = 0.3
+
+
+def read_plain(path: Path, encoding: str | None) -> Draft:
+    draft = Draft(whole_text(path, encoding))
+    if draft.text.count("\0") > _MOST_NUL * draft.length:
+        raise InputError(f"{path} is mostly NUL bytes. If it is UTF-16 text, pass --encoding utf-16-le.")
+    heading = _TOP_HEADING.match(draft.text)
+    draft.title = heading[1].strip() if heading else ""
+    return draft
+
+
+def read_markdown(path: Path, encoding: str | None) -> Draft:
+    from markdown_it import MarkdownIt
+
+    draft = read_plain(path, encoding)
+    starts = list(accumulate((len(line) + 1 for line in draft.text.split("\n")), initial=0))
+    body = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), draft.text)
+    for opening, content in pairwise(MarkdownIt().disable("inline").parse(body)):
+        if opening.type == "heading_open" and opening.map:
+            heading = " ".join(content.content.strip("*_` ").split())[:_LONGEST_HEADING]
+            draft.places.append(Place(starts[opening.map[0]], heading=heading))
+    return draft

@@ -1,0 +1,19 @@
+"""The most that is read. Each is well above real use, and docs/files.md states it."""
+
+from __future__ import annotations
+
+from claimcourt.errors import InputError
+
+FILE_BYTES = 500_000_000  # a PDF or Office file, which is mostly pictures
+TEXT_BYTES = 50_000_000  # what is parsed whole: text, HTML, JSON, an email, or one line of JSONL
+UNPACKED_BYTES = 200_000_000  # the XML inside an Office file
+PAGES = 10_000
+TABLE_CELLS = 20_000_000
+JSON_DEPTH = 100
+HTML_DEPTH = 250
+MAIL_DEPTH = 10
+
+
+def require_within(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"{what} is over the limit of {limit // 10**6} MB. Split it.")

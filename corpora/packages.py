@@ -1,0 +1,45 @@
+"""Office files are zip archives. Check one before a library unpacks it, and name what is wrong with it."""
+
+from __future__ import annotations
+
+import logging
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from claimcourt.corpora import limits
+from claimcourt.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # what Office wraps an encrypted file in, and its formats before 2007
+
+
+@contextmanager
+def opening_package(path: Path, kind: str) -> Iterator[None]:
+    with blaming(path, kind):
+        limits.require_within(str(path), path.stat().st_size, limits.FILE_BYTES)
+        with path.open("rb") as file:
+            if file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE:
+                raise InputError(f"{path} is encrypted, or in an old format. Save it again without a password.")
+            # zipfile stops at the size that a member declares, so these can't understate.
+            members = zipfile.ZipFile(file).infolist()
+        xml = sum(one.file_size for one in members if one.filename.lower().endswith((".xml", ".rels")))
+        limits.require_within(f"Unpacked, the text of {path}", xml, limits.UNPACKED_BYTES)
+        limits.require_within(f"Unpacked, {path}", sum(one.file_size for one in members), 2 * limits.FILE_BYTES)
+        yield
+
+
+@contextmanager
+def blaming(path: Path, kind: str) -> Iterator[None]:
+    """A parser meets a damaged file with any error at all."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"Can't read {path}: {error.strerror}. Check the path and its permissions.") from error
+    except Exception as error:
+        log.debug("Reading %s failed", path, exc_info=True)
+        raise InputError(f"{path} is damaged, or is not a {kind}. Open it and save it again.") from error
