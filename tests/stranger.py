@@ -210,7 +210,11 @@ def choose(premise, scored, moves, seats, parameters):
 
 def rule(premise, entries):
     version, parameters = entries[0]["ruling"]["version"], entries[0]["ruling"]["parameters"]
-    assert version in (1, 2, 3), "a newer ruling"
+    assert version in (1, 2, 3, 4), "a newer ruling"
+    if version == 4:
+        answers = [*premise["options"], N] if "options" in premise else [S, R, N, "DISPUTED"]
+        chances = dict.fromkeys(answers, 10**6 // len(answers))
+        return {"premise": premise["id"], "verdict": N, "probabilities": chances, "evidence": []}
     own = select(entries, premise=premise["id"])
     moves, failed = select(own, kind="move"), {entry["seat"] for entry in select(entries, kind="failure")}
     seats = {seat: weight for seat, weight in parameters.get("seats", {}).items() if seat not in failed}

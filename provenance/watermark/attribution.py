@@ -86,14 +86,14 @@ def spans(text: str, moves: Sequence[Entry], keys: Keys, method: str = "auto") -
 def _by_marks(scan: Scan, framed: set[str], method: str) -> tuple[list[_Label], int]:
     """A label for each word, and how many pairings of a seat with a span were open to the search."""
     units, labels, cuts = decoding.units(scan), [_Label(None, "")] * len(scan.words), set[int]()
-    decoder = decoding.Decoder(scan, units, framed)
+    speakers, p_value = decoding.decoded(scan, units, framed)
 
     def label(stretch: range, seat: str | None, name: str) -> None:
         labels[stretch.start : stretch.stop] = [_Label(seat, name)] * len(stretch)
         cuts.add(stretch.start)
 
     if method != "window":
-        for unit, seat in zip(units, decoder.seats(), strict=True):
+        for unit, seat in zip(units, speakers, strict=True):
             label(unit, seat, "sentences")
     run_on = [unit for unit in units if len(unit) > _RUN_ON and method == "auto"]
     if windowed := [range(len(scan.words))] if method == "window" else run_on:
@@ -105,7 +105,7 @@ def _by_marks(scan: Scan, framed: set[str], method: str) -> tuple[list[_Label], 
     searched = len(scan.seats) * len(cuts) * (len(cuts) + 1) // 2
     # A decoder favours somebody in any text. Its choices stand only if one span, or the whole text, shows a mark.
     shown = any(span.seat and (span.p_value or 0) < SIGNIFICANT for span in _spans(scan, labels, searched))
-    if shown or decoder.p_value() < SIGNIFICANT:
+    if shown or p_value < SIGNIFICANT:
         return labels, searched
     return [_Label(None, one.method) for one in labels], searched
 

@@ -12,9 +12,6 @@ from claimcourt.provenance.watermark import words
 from claimcourt.provenance.watermark.kinds import kind_of
 from claimcourt.provenance.watermark.scan import ECHO, Scan
 
-_STRENGTHS = (0.35, 0.7, 1.1)  # the mean score of a marked pair, from a language model's prose to the phrasebook's
-_UNMARKED = 0.02  # the chance that a sentence in a seat's turn has no mark
-_CHANGE = 0.3  # the chance of a new speaker after a sentence
 _NOBODY = 0.7  # the chance that a paragraph starts unmarked, so that each must show a mark of its own
 _TO_NOBODY = 0.05  # the share of changes that lead to unmarked text
 _FROM_NOBODY = 0.3  # unmarked text goes on longer than a turn does
@@ -22,6 +19,17 @@ _CUT_FRAME = 0.01  # the chance that a frame's other half is missing
 _MOST_EVIDENCE = 50.0  # in nats, for one sentence
 _OWN_LINE = re.compile(r"\s*(?:```|~~~|[-*+•|#]\s|\d{1,3}[.)]\s)")
 _PARAGRAPH = re.compile(r"\n[ \t\r>]*\n")
+
+
+class Style(NamedTuple):
+    strengths: tuple[float, ...]  # the mean score of a marked pair, equally likely
+    unmarked: float  # the chance that a sentence in a seat's turn has no mark
+    change: float  # the chance of a new speaker after a sentence
+    echo: float  # the weight of a pair that was said before
+
+
+# The phrasebook's turns are short and strong. A model's are longer, and it gives no bias to a pair that it repeats.
+_STYLES = (Style((0.35, 0.7, 1.1), 0.02, 0.3, ECHO), Style((0.25, 0.5, 0.8), 0.2, 0.15, 0))
 
 
 class _State(NamedTuple):
@@ -38,18 +46,31 @@ def units(scan: Scan) -> list[range]:
     return [scan.within(span) for span in words.trimmed(scan.text, sorted(cuts))]
 
 
-class Decoder:
+def decoded(scan: Scan, stretches: list[range], framed: Collection[str]) -> tuple[list[str | None], float]:
+    """Each one's seat, in the style that fits best, and a p-value for the whole text.
+
+    Over distinct pairs, unmarked text has a likelihood ratio of mean 1 in each style, so Markov's bound holds.
+    """
+    decoders = [_Decoder(scan, stretches, framed, style) for style in _STYLES]
+    evidence, best = max(((decoder.evidence(), decoder) for decoder in decoders), key=lambda one: one[0])
+    return best.seats(), min(len(_STYLES) * math.exp(-max(evidence, 0)), 1)
+
+
+class _Decoder:
     """A `framed` seat has a second state: its own unmarked words, which lie between two of its marked sentences."""
 
-    def __init__(self, scan: Scan, stretches: list[range], framed: Collection[str]) -> None:
+    def __init__(self, scan: Scan, stretches: list[range], framed: Collection[str], style: Style) -> None:
+        self._style = style
         self._scan = scan
         self._stretches = stretches
         own = (_State(seat, False) for seat in scan.seats if seat in framed)
         self._states = (_State(None, False), *(_State(seat, True) for seat in scan.seats), *own)
-        self._transitions = [_transitions(_opens_paragraph(scan, one.start), self._states) for one in stretches]
+        self._transitions = [
+            _transitions(_opens_paragraph(scan, one.start), self._states, style.change) for one in stretches
+        ]
 
     def seats(self) -> list[str | None]:
-        likelihoods = self._likelihoods(ECHO)
+        likelihoods = self._likelihoods(self._style.echo)
         beliefs, _ = self._forward(likelihoods)
         backward, found = [1.0] * len(self._states), []
         for belief, likelihood, rows in reversed(list(zip(beliefs, likelihoods, self._transitions, strict=True))):
@@ -58,14 +79,13 @@ class Decoder:
             backward = [sum(_times(row, ahead)) for row in rows]
         return found[::-1]
 
-    def p_value(self) -> float:
-        """For the whole text. Over distinct pairs the likelihood ratio has mean 1, so Markov's bound holds."""
-        return math.exp(-max(self._forward(self._likelihoods(0))[1], 0))
+    def evidence(self) -> float:
+        return self._forward(self._likelihoods(0))[1]
 
     def _forward(self, likelihoods: list[list[float]]) -> tuple[list[list[float]], float]:
         """Each unit's state given those up to it, and the log of the whole text's likelihood ratio."""
         beliefs: list[list[float]] = []
-        expected = _transitions(True, self._states)[0]
+        expected = _transitions(True, self._states, self._style.change)[0]
         evidence = 0.0
         for rows, likelihood in zip(self._transitions, likelihoods, strict=True):
             if beliefs:
@@ -77,10 +97,11 @@ class Decoder:
 
     def _likelihoods(self, echo: float) -> list[list[float]]:
         """Against unmarked text."""
+        strengths, bare = self._style.strengths, self._style.unmarked
 
         def ratio(pairs: float, total: float) -> float:
-            marked = sum(math.exp(min(mean * total - pairs * mean**2 / 2, _MOST_EVIDENCE)) for mean in _STRENGTHS)
-            return _UNMARKED + (1 - _UNMARKED) * marked / len(_STRENGTHS)
+            marked = sum(math.exp(min(mean * total - pairs * mean**2 / 2, _MOST_EVIDENCE)) for mean in strengths)
+            return bare + (1 - bare) * marked / len(strengths)
 
         unmarked = [1.0] * (len(self._states) - len(self._scan.seats) - 1)
         totals = self._scan.totals(self._stretches, echo)
@@ -99,16 +120,16 @@ def _opens_paragraph(scan: Scan, place: int) -> bool:
 
 
 @cache
-def _transitions(paragraph: bool, states: tuple[_State, ...]) -> list[list[float]]:
+def _transitions(paragraph: bool, states: tuple[_State, ...], change: float) -> list[list[float]]:
     seats = sum(state.marked for state in states)
 
     def chance(old: _State, new: _State) -> float:
         if paragraph or old.seat is None:
-            nobody = _NOBODY if paragraph else 1 - _CHANGE * _FROM_NOBODY
+            nobody = _NOBODY if paragraph else 1 - change * _FROM_NOBODY
             return nobody if new.seat is None else new.marked * (1 - nobody) / seats
         if new.seat == old.seat:
-            return (1 - _CHANGE) / sum(state.seat == old.seat for state in states)
-        leaving = _CHANGE if old.marked else _CUT_FRAME
+            return (1 - change) / sum(state.seat == old.seat for state in states)
+        leaving = change if old.marked else _CUT_FRAME
         return leaving * (_TO_NOBODY if new.seat is None else new.marked * (1 - _TO_NOBODY) / (seats - 1))
 
     return [_scaled([chance(old, new) for new in states]) for old in states]
