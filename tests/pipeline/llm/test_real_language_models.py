@@ -85,10 +85,10 @@ def test_a_local_model_writes_valid_json_and_contacts_no_host(empty, folder, ent
 
 def test_the_bias_marks_a_local_model_s_argument_and_nothing_before_it(folder):
     key, text = bytes(range(32)), {"type": "string", "minLength": 180, "maxLength": 200}
-    schema = {"type": "object", "properties": {"verdict": {"enum": ["A", "B"]}, "argument": text}}
+    schema = {"type": "object", "properties": {"verdict": {"enum": ["yes", "no"]}, "argument": text}}
     prompt = Prompt(
         "You are a guide.",
-        "Why do people like harbours?",
+        "Are harbours good places to visit? Say why.",
         schema | {"required": ["verdict", "argument"], "additionalProperties": False},
     )
     model = LocalModel(Seat("a", model=MODEL, max_new_tokens=90), "float32")

@@ -1,0 +1,109 @@
+"""Small files of each kind, made as their usual programs make them."""
+
+import io
+from email.message import EmailMessage
+
+import docx
+import openpyxl
+import pptx
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from PIL import Image, ImageDraw, ImageFont
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+
+def pdf(path, *pages, **settings):
+    """Each page lists (x, y, text) or (x, y, text, size), in the order drawn, or is a function of the canvas."""
+    canvas = Canvas(str(path), **settings)
+    for page in pages:
+        for x, y, text, *size in () if callable(page) else page:
+            canvas.setFont("Helvetica", *(size or [10]))
+            canvas.drawString(x, y, text)
+        if callable(page):
+            page(canvas)
+        canvas.showPage()
+    canvas.save()
+    return path
+
+
+def column(x, *lines, top=700):
+    return [(x, top - 12 * place, line) for place, line in enumerate(lines)]
+
+
+def scan(text):
+    def draw(canvas):
+        picture = Image.new("L", (1240, 1754), "white")
+        ImageDraw.Draw(picture).text((120, 200), text, font=ImageFont.load_default(40))
+        canvas.drawImage(ImageReader(picture), 0, 0, 595, 842)
+
+    return draw
+
+
+def word(path):
+    """With a heading, tracked changes, a footnote and a table."""
+    made = docx.Document()
+    made.add_heading("Harbour rules", 0)
+    made.add_heading("Fares", 1)
+    paragraph = made.add_paragraph("The fare is ")._p
+    for part in (
+        f'<w:del {WORD} w:id="1" w:author="a"><w:r><w:delText>nine</w:delText></w:r></w:del>',
+        f'<w:ins {WORD} w:id="2" w:author="a"><w:r><w:t>four</w:t></w:r></w:ins>',
+        f'<w:r {WORD}><w:t xml:space="preserve"> pounds.</w:t><w:footnoteReference w:id="2"/></w:r>',
+    ):
+        paragraph.append(parse_xml(part))
+    note = '<w:footnote w:id="2"><w:p><w:r><w:t>Dogs go free.</w:t></w:r></w:p></w:footnote>'
+    notes = f"<w:footnotes {WORD}>{note}</w:footnotes>"
+    kind = "application/vnd.openxmlformats-officedocument.wordprocessingml.footnotes+xml"
+    made.part.relate_to(
+        Part(PackURI("/word/footnotes.xml"), kind, notes.encode(), made.part.package),
+        "http://schemas.openxmlformats.org/officeDocument/2006/relationships/footnotes",
+    )
+    made.add_heading("Boats", 1)
+    _fill(made.add_table(2, 3), [["Boat", "Built", "Seats"], ["Tern", "1998", "120"]])
+    made.save(path)
+    return path
+
+
+def slides(path):
+    made = pptx.Presentation()
+    for title, body in (("Harbour plan", "A review"), ("Dredging", "Dredging starts in May.")):
+        slide = made.slides.add_slide(made.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = title, body
+    _fill(slide.shapes.add_table(2, 2, 0, 5_000_000, 900, 900).table, [["Basin", "Depth"], ["North", "6 m"]])
+    slide.notes_slide.notes_text_frame.text = "The permit is signed."
+    made.save(path)
+    return path
+
+
+def workbook(path, **sheets):
+    """A cell may be (value, number format)."""
+    made = openpyxl.Workbook()
+    made.remove(made.active)
+    for name, rows in sheets.items():
+        sheet = made.create_sheet(name)
+        for number, row in enumerate(rows, 1):
+            for place, given in enumerate(row, 1):
+                cell = sheet.cell(number, place)
+                cell.value, cell.number_format = given if isinstance(given, tuple) else (given, "General")
+    made.save(path)
+    return path
+
+
+def mail(path):
+    made = EmailMessage()
+    made["Subject"], made["From"], made["Date"] = "Café opening", "office@example.org", "Tue, 4 Mar 2025 10:00:00 +0000"
+    made.set_content("The café opens\nin April.", charset="iso-8859-1")
+    made.add_attachment(word(io.BytesIO()).getvalue(), "application", "octet-stream", filename="../rules.docx")
+    made.add_attachment(b"PK", "application", "zip", filename="photos.zip")
+    path.write_bytes(made.as_bytes())
+    return path
+
+
+def _fill(table, rows):
+    for number, row in enumerate(rows):
+        for place, text in enumerate(row):
+            table.cell(number, place).text = text
