@@ -105,7 +105,8 @@ class Reader:
         elif suffix in _TEXT:
             contents = _finished(_TEXT[suffix](path, self.encoding), path, source)
         elif suffix in (".jsonl", ".ndjson"):
-            contents = row_documents(jsonl_records(path, self.encoding), source, self.columns, placed=False)
+            records = jsonl_records(path, self.columns.for_text, self.encoding)
+            contents = row_documents(records, source, self.columns, placed=False)
         elif suffix == ".json":
             records = json_records(path, self.columns.for_text, self.encoding)
             contents = row_documents(records, source, self.columns, placed=False)

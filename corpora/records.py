@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
@@ -23,7 +24,14 @@ class Record:
     sheet: str | None = None
 
 
-def jsonl_records(path: Path, encoding: str | None = None) -> Iterator[Record]:
+def jsonl_records(path: Path, main: Sequence[str], encoding: str | None = None) -> Iterator[Record]:
+    """From a file that should have an object on each line, but may have been saved as one list."""
+    first = next(filter(str.strip, lines(path, encoding=encoding)), "")
+    is_list = re.match(r"\s*\[\s*(?:\{|$)", first)
+    return json_records(path, main, encoding) if is_list else _line_records(path, encoding)
+
+
+def _line_records(path: Path, encoding: str | None) -> Iterator[Record]:
     for number, line in enumerate(lines(path, encoding=encoding), 1):
         if line.strip():
             where = f"{path.name} line {number}"
@@ -41,7 +49,7 @@ def json_records(path: Path, main: Sequence[str], encoding: str | None = None) -
     except ValueError as error:
         if "Extra data" not in str(error):
             raise InputError(f"{path} {error}.") from None
-        return jsonl_records(path, encoding)
+        return _line_records(path, encoding)
     if isinstance(value, dict):
         lists = [one for one in value.values() if isinstance(one, list)]
         is_row = any(field_name(name) in main and not isinstance(one, list) for name, one in value.items())

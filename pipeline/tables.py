@@ -33,7 +33,7 @@ def table_records(path: Path, main: Sequence[str], flag: str | None, encoding: s
     if kind == ".json":
         return json_records(path, main, encoding)
     if kind in (".jsonl", ".ndjson"):
-        return jsonl_records(path, encoding)
+        return jsonl_records(path, main, encoding)
     numbered = enumerate(lines(path, encoding=encoding), 1)
     return (Record(number, f"{path.name} line {number}", {main[0]: line}) for number, line in numbered if line.strip())
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import accumulate, chain, islice, pairwise, zip_longest
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats.draft import Draft, tidy
@@ -12,6 +13,7 @@ Rows = Iterable[tuple[int, Sequence[str]]]
 
 _HEADER_WITHIN = 30
 _LONGEST_HEADER = 80
+_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)\W{0,3}\d[\d\W]*")  # a year may head a column
 
 
 def add_table(
@@ -27,6 +29,8 @@ def add_table(
     tidied = ((number, list(map(tidy, cells))) for number, cells in rows)
     top = list(islice(tidied, _HEADER_WITHIN))
     place, header = _header_place([cells for _, cells in top], headed or numbered), list[str]()
+    if place is not None and (joined := _two_row_header([cells for _, cells in top[place : place + 3]])):
+        top[place : place + 2] = [(top[place][0], joined)]
     for count, (number, cells) in enumerate(chain(top, tidied)):
         if numbered:
             draft.move(sheet=sheet, row=number)
@@ -43,6 +47,20 @@ def _header_place(top: Sequence[Sequence[str]], headed: bool) -> int | None:
         return None
     place = next(place for place, width in enumerate(widths) if width >= max(2, widest / 2))
     return place if max(map(len, top[place])) <= _LONGEST_HEADER and not top[place][0].endswith(":") else None
+
+
+def _two_row_header(rows: Sequence[Sequence[str]]) -> list[str] | None:
+    """Where the header spans columns that the next row names one by one, and the amounts start below that."""
+    if [any(map(_AMOUNT.fullmatch, cells)) for cells in rows] != [False, False, True]:
+        return None
+    columns = list(zip_longest(*rows[:2], fillvalue=""))
+    if not any(a and b in ("", a) and "" != x != y != "" for (a, x), (b, y) in pairwise(columns)):
+        return None
+    uppers: list[str] = [upper for upper, _ in columns]
+    spread = accumulate(uppers, lambda before, own: own or before)
+    return [
+        tidy(f"{upper} {lower}") if upper != lower else lower for upper, (_, lower) in zip(spread, columns, strict=True)
+    ]
 
 
 def _sentence(cells: Sequence[str], header: Sequence[str]) -> str:

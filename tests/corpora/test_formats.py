@@ -80,6 +80,19 @@ def test_a_csv_without_a_text_column_is_one_table(empty, write, content):
     assert placed(empty, write("boats.csv", content))["Boat: Tern; Type: text; Seats: 120."] == "row 2"
 
 
+@pytest.mark.parametrize(
+    ("top", "sentence"),
+    [
+        ("Boat,Trips,\n,2023,2024", "Boat: Tern; Trips 2023: 410; Trips 2024: 385."),
+        ("Boat,Trips,Trips\nBoat,Summer,Winter", "Boat: Tern; Trips Summer: 410; Trips Winter: 385."),
+        (",Summer,Winter\nSkua,none,few", "Tern; Summer: 410; Winter: 385."),
+        ("Boat,Trips,\nSkua,12,14", "Boat: Tern; Trips: 410; 385."),
+    ],
+)
+def test_a_header_of_two_rows_is_joined_and_a_row_of_values_is_not(empty, write, top, sentence):
+    assert placed(empty, write("boats.csv", f"{top}\nTern,410,385\n"))[sentence] == "row 3"
+
+
 def test_markdown_is_kept_as_it_is_with_its_headings_as_places(empty, write):
     text = "---\ntitle: x\n---\n# Port\n\n```\n# not a heading\n```\n\nOne.\n\nFares\n-----\n\nTwo."
     found = placed(empty, write("a.md", text))
@@ -103,6 +116,7 @@ ROWS = [{"DOI": "007", "Name": "Tower", "Abstract": "The tower is granite.", "Ye
     [
         ("a.jsonl", ROWS),
         ("a.json", json.dumps(ROWS, indent=2)),
+        ("a.jsonl", json.dumps(ROWS, indent=2)),
         ("a.json", json.dumps({"count": 1, "papers": ROWS})),
         ("a.csv", "Papers\n\n doi ;NAME;Abstract;Year\n007;Tower;The tower is granite.;2025\n"),
     ],

@@ -20,6 +20,7 @@ SAVED = {
     "a.txt": f"id;claim;Owner\n{LINES}".replace(";", "\t"),
     "a.json": json.dumps({"claims": ROWS}, indent=1),
     "b.json": json.dumps(ROWS),
+    "b.jsonl": json.dumps(ROWS, indent=1),
     "a.jsonl": "\n".join(map(json.dumps, ROWS)),
 }
 
