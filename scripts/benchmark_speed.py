@@ -3,25 +3,16 @@
 from __future__ import annotations
 
 import json
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import fmean, median
 
+from commands import claimcourt, python
 from public_sets import DEV_SETS, arguments, opened, rows
 
 from claimcourt.pipeline.models.precision import best_precision
 
 SHORT_RUNS = 5
-
-
-def timed(*command: object) -> tuple[float, str]:
-    started = time.perf_counter()
-    output = subprocess.run([sys.executable, *map(str, command)], check=True, stdout=subprocess.PIPE, text=True).stdout
-    return time.perf_counter() - started, output
 
 
 def main() -> None:
@@ -31,27 +22,27 @@ def main() -> None:
     parser.add_argument("--baseline", type=Path, help="the plain pipeline's script")
     args = parser.parse_args()
     opened(args.data, args.workspace, args.set).close()
-    claimcourt = ("-m", "claimcourt", "--workspace", args.workspace, "--corpus", args.set)
+    place = ("--workspace", args.workspace, "--corpus", args.set)
     with tempfile.TemporaryDirectory() as scratch:
         claims, out, bundle, key = (Path(scratch, name) for name in ("c.jsonl", "v.jsonl", "v.json", "key.pub"))
         claims.write_text("".join(json.dumps(r) + "\n" for r in rows(args.data / args.set / "dev.jsonl")[: args.limit]))
-        seconds, _ = timed(*claimcourt, "verify", claims, "--no-cache", "-o", out)
+        run = claimcourt(*place, "verify", claims, "--no-cache", "-o", out)
         verdicts = rows(out)
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
-        print(f"verify: {seconds / len(verdicts):.2f} s a claim with start-up, peak memory {peak:.2f} GB")
+        print(f"verify: {run.seconds / len(verdicts):.2f} s a claim with start-up, peak {run.megabytes / 1e3:.2f} GB")
         print(f"verify: {median(v['cost']['seconds'] for v in verdicts):.2f} s median")
         print(f"verify: {fmean(v['cost']['reads'] for v in verdicts):.1f} reads a claim", flush=True)
 
-        timed(*claimcourt, "export", max(verdicts, key=lambda v: v["cost"]["reads"])["verdict_id"], "-o", bundle)
-        key.write_text(timed(*claimcourt, "key")[1])
+        claimcourt(*place, "export", max(verdicts, key=lambda v: v["cost"]["reads"])["verdict_id"], "-o", bundle)
+        key.write_text(claimcourt(*place, "key").output)
         for command in (["--help"], ["audit", bundle, "--key", key]):
             print(
-                f"{command[0]}: {median(timed(*claimcourt, *command)[0] for _ in range(SHORT_RUNS)):.2f} s", flush=True
+                f"{command[0]}: {median(claimcourt(*place, *command).seconds for _ in range(SHORT_RUNS)):.2f} s",
+                flush=True,
             )
 
         if args.baseline:
             corpus = args.data / args.set / "corpus.jsonl"
-            rate = timed(args.baseline, corpus, claims, out, "--dtype", best_precision())[1].split()[-2]
+            rate = python(args.baseline, corpus, claims, out, "--dtype", best_precision()).output.split()[-2]
             print(f"plain pipeline: {1 / float(rate):.2f} s a claim without start-up")
 
 
