@@ -12,6 +12,7 @@ TABLE_CELLS = 20_000_000
 JSON_DEPTH = 100
 HTML_DEPTH = 250
 MAIL_DEPTH = 10
+MAIL_HEADER_CHARS = 10_000
 
 
 def require_within(what: str, size: int, limit: int) -> None:

@@ -49,7 +49,8 @@ def _document(record: Record, source: str, columns: Columns, placed: bool) -> Do
         return Failure(f"{record.where} {'is empty' if text is None else f'needs text in {column!r}'}.")
     titled = field_name(columns.title) if columns.title and field_name(columns.title) in fields else "title"
     named = (field_name(columns.id),) if columns.id and field_name(columns.id) in fields else _ID_FIELDS
-    title, ids = fields.get(titled), [str(fields[name]).strip() for name in named if fields.get(name) not in (None, "")]
+    stated = (str(fields[name]).strip() for name in named if fields.get(name) is not None)
+    title, ids = fields.get(titled), list(filter(None, stated))
     rest = {name: value for name, value in fields.items() if name not in (titled, *named)}
     nested = rest.pop("metadata") if isinstance(rest.get("metadata"), dict) else {}
     unnamed = ":".join(filter(None, (source, record.sheet, str(record.number))))

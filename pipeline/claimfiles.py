@@ -75,7 +75,7 @@ def claim_rows(file: Path | RowFile, columns: Sequence[str]) -> Iterator[tuple[C
 
 
 def _claim(record: Record, row: Row, columns: Sequence[str], place: int, flag: str | None) -> Claim | Unreadable:
-    row_id = storable(str(place if row.get("id") in (None, "") else row["id"]).strip())
+    row_id = storable(str("" if row.get("id") is None else row["id"])).strip() or str(place)
     present = sorted((column for column in columns if column in row), key=lambda column: row[column] in (None, ""))
     others = {name: value for name, value in record.fields.items() if field_name(name) not in ("id", *present[:1])}
     if not present:

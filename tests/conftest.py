@@ -13,6 +13,7 @@ from claimcourt import Document, Seat, Workspace
 from claimcourt.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("long", max_examples=10_000, deadline=None, database=None)  # pytest --hypothesis-profile long
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]

@@ -22,11 +22,18 @@ _LONGEST_NAME = 60
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s{0,8}(?:[-*•]|\d{1,3}[.)])\s)")
 
 
+class _Policy(email.policy.EmailPolicy):
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        """The time to parse a header grows with the square of its length."""
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[: limits.MAIL_HEADER_CHARS]
+
+
 def read(path: Path) -> tuple[Draft, dict[str, bytes]]:
     limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
     draft, attachments = Draft(), dict[str, bytes]()
     with blaming(path, "saved email"):
-        message = email.message_from_bytes(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+        message = email.message_from_bytes(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), policy=_Policy())
         draft.title = tidy(message["Subject"] or "")
         draft.metadata = {name.lower(): tidy(message[name]) for name in _HEADERS if message[name]}
         draft.add("; ".join(f"{name.capitalize()}: {value}" for name, value in draft.metadata.items()))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain, islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats.draft import Draft, tidy
@@ -56,11 +56,11 @@ def _two_row_header(rows: Sequence[Sequence[str]]) -> list[str] | None:
     columns = list(zip_longest(*rows[:2], fillvalue=""))
     if not any(a and b in ("", a) and "" != x != y != "" for (a, x), (b, y) in pairwise(columns)):
         return None
-    uppers: list[str] = [upper for upper, _ in columns]
-    spread = accumulate(uppers, lambda before, own: own or before)
-    return [
-        tidy(f"{upper} {lower}") if upper != lower else lower for upper, (_, lower) in zip(spread, columns, strict=True)
-    ]
+    header, upper = [], ""
+    for own, lower in columns:
+        upper = own or upper
+        header.append(lower if upper == lower else tidy(f"{upper} {lower}"))
+    return header
 
 
 def _sentence(cells: Sequence[str], header: Sequence[str]) -> str:

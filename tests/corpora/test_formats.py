@@ -128,6 +128,11 @@ def test_other_column_names_are_mapped_and_the_rest_can_limit_a_search(empty, cl
     assert empty.verify(Claim("The tower is granite.", sources={"Year": 2025})).verdict == "SUPPORTED"
 
 
+def test_a_blank_id_is_no_id(empty, write):
+    empty.ingest(write("a.jsonl", [{"id": " ", "text": "Tides rise."}, {"id": 0, "text": "Tides fall."}]))
+    assert {document.id for document in empty.documents()} == {"a.jsonl:1", "0"}
+
+
 def test_rows_without_the_text_field_name_the_flag(empty, write):
     assert (
         "--text-column. Its fields are: DOI, Name, Abstract, Year" in empty.ingest(write("a.jsonl", ROWS)).failures[0]

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import claimcourt.provenance.rulings
@@ -120,6 +120,7 @@ def test_a_damaged_table_gives_rows_or_a_refusal(file, named):
 
 
 @given(st.lists(st.dictionaries(st.sampled_from(["claim", "id", "sources", "context", " Claim"]), VALUES), max_size=3))
+@example([{"id": " "}])
 def test_a_row_of_any_values_is_a_claim_or_an_error_row(rows):
     path = saved("claims.jsonl", "\n".join(map(json.dumps, [*rows, {"claim": "It runs."}])).encode())
     assert len(list(read_claims(path))) == len(rows) + 1
