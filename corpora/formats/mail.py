@@ -23,6 +23,10 @@ _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s{0,8}(?:[-*•]|\d{1,3}[.)])\s)")
 
 
 class _Policy(email.policy.EmailPolicy):
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        """People are kept as text, since the parser of addresses fails on some that are malformed."""
+        return super().header_fetch_parse("Subject" if name.lower() in ("from", "to", "cc") else name, value)
+
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         """The time to parse a header grows with the square of its length."""
         name, value = super().header_source_parse(sourcelines)

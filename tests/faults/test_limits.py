@@ -137,7 +137,7 @@ def test_mail_that_is_nested_too_deeply(write):
     assert "over the limit of 10 messages inside one another" in launch("ingest", "deep.eml").err
 
 
-def test_a_very_long_mail_header_is_cut_and_the_message_is_read(empty, write):
+def test_a_very_long_mail_header_is_cut_even_inside_an_address_and_the_message_is_read(empty, write):
     empty.ingest(write("all.eml", f"To: {'ann@example.org, ' * 100_000}\n\nThe ferry runs."))
     document = empty.document("all.eml")
     assert document.text.endswith("The ferry runs.") and len(document.metadata["to"]) <= limits.MAIL_HEADER_CHARS
