@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import json_repair
 import torch
 from public_sets import Row
 
@@ -25,6 +25,7 @@ _SHOWN = 500  # characters of a turn
 _LONGEST = 600
 _MOST_TOKENS = 200
 _BATCH = 24
+_ARGUMENT = re.compile(r'"argument": ("(?:[^"\\]|\\[^u]|\\u\w{4})*)')
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def signal(turn: Restated) -> Signal:
 
 def _argument(reply: str) -> str:
     """One that ran out of tokens keeps what it has."""
-    return " ".join(str(json_repair.loads(reply)["argument"]).split())
+    return " ".join(json.loads(_ARGUMENT.findall(reply)[0] + '"').split())
 
 
 def _key(turn: Restated) -> bytes:

@@ -18,6 +18,10 @@ _FROM_NOBODY = 0.3  # unmarked text goes on longer than a turn does
 _CUT_FRAME = 0.01  # the chance that a frame's other half is missing
 _MOST_EVIDENCE = 50.0  # in nats, for one sentence
 _OWN_LINE = re.compile(r"\s*(?:```|~~~|[-*+•|#]\s|\d{1,3}[.)]\s)")
+_OPENER = re.compile(
+    r"(?<=\s)(?:The|An?|This|That|These|Those|It|We|You|They|He|She|There|Here|To|In|On|For|If|As|Based|Let|Please"
+    r"|Our|Your|My|What|How|When|However|Now|Then)\b"
+)
 _PARAGRAPH = re.compile(r"\n[ \t\r>]*\n")
 
 
@@ -38,8 +42,9 @@ class _State(NamedTuple):
 
 
 def units(scan: Scan) -> list[range]:
-    """Sentences, and in code, tables and lists each line."""
+    """Sentences, and in code, tables and lists each line. A turn may break off with no stop before the next opens."""
     cuts = {0, len(scan.text), *(start for start, _ in words.sentences(scan.text))}
+    cuts |= {opener.start() for opener in _OPENER.finditer(words.mask(scan.text))}
     for line in re.finditer(r"[^\n]+", scan.text):
         if _OWN_LINE.match(line[0]) or kind_of(line[0]) == "technical" or line[0].startswith(("    ", "\t")):
             cuts |= {line.start(), line.end()}

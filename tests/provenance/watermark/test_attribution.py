@@ -51,6 +51,12 @@ def test_a_transcript_without_names_or_breaks_goes_to_its_seats(town, debate, me
     assert {span.method for span in result.spans} <= ({"index", "sentences"} if method == "auto" else {method})
 
 
+def test_a_turn_that_breaks_off_without_a_stop_ends_where_the_next_opens():
+    first, second = marked("ann", 40, 1), f"We {marked('bob', 40, 2)}."
+    found = spans(f"{first} {second}", [], KEYS, "sentences")
+    assert [(span.seat, span.start) for span in found] == [("ann", 0), ("bob", len(first) + 1)]
+
+
 def test_the_order_of_speakers_is_rebuilt(town, debate):
     name, moves = debate
     result = town.attribute(run_together(moves), name)
