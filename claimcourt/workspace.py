@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from claimcourt.attributing import attribute
 from claimcourt.auditing import audit_log, audit_verdict
+from claimcourt.corpora.dates import Day
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.corpora.rows import Columns
@@ -71,14 +72,17 @@ class Workspace:
         id_column: str | None = None,
         title_column: str | None = None,
         encoding: str | None = None,
+        date: Day | None = None,
     ) -> IngestReport:
         """Add or update documents: a path, a `Document`, a llama-index `Document`, or an iterable of any of them.
 
-        `sync` also drops documents whose files or rows are gone from the paths given.
+        `sync` also drops documents whose files or rows are gone from the paths given. `date` dates those that
+        state none.
         """
         single = isinstance(items, str | os.PathLike | Document) or hasattr(items, "get_content")
         columns = Columns(text_column, id_column, title_column)
-        return self._site.ingest([items] if single else items, progress, sync=sync, columns=columns, encoding=encoding)
+        settings: dict[str, Any] = {"sync": sync, "encoding": encoding, "date": None if date is None else str(date)}
+        return self._site.ingest([items] if single else items, progress, columns=columns, **settings)
 
     def reindex(self, *, progress: Callable[[], None] = _quiet) -> bool:
         """Embed the corpus again after a change of `profile`. Returns whether it needed that."""
@@ -116,12 +120,16 @@ class Workspace:
         effort: str | None = None,
         debate: bool = True,
         cache: bool = True,
+        as_of: Day | None = None,
         **court: Unpack[CourtOptions],
     ) -> Verdict:
-        """Verify and seal one claim. Raises `ClaimcourtError` if it can't be checked."""
+        """Verify and seal one claim, ignoring documents dated after `as_of`.
+
+        Raises `ClaimcourtError` if it can't be checked.
+        """
         claim = Claim(claim) if isinstance(claim, str) else claim
         claim.statement()  # an empty claim is the first thing to complain of
-        batch = self._batch([claim], effort, debate, cache, court)
+        batch = self._batch([claim], effort, debate, cache, court, as_of)
         return batch.verify(claim, str(1 if claim.id is None else claim.id))
 
     def verify_many(
@@ -133,14 +141,15 @@ class Workspace:
         cache: bool = True,
         claim_column: str | None = None,
         encoding: str | None = None,
+        as_of: Day | None = None,
         **court: Unpack[CourtOptions],
     ) -> Iterator[Verdict]:
         """Verify a file of claims, or any iterable of them, as you iterate. A claim that fails is an ERROR verdict."""
         if isinstance(claims, str | os.PathLike):
             file = RowFile(Path(claims), claim_column, encoding)
-            return self._batch(read_claims(file), effort, debate, cache, court).run(read_claims(file))
+            return self._batch(read_claims(file), effort, debate, cache, court, as_of).run(read_claims(file))
         given = (Claim(claim) if isinstance(claim, str) else claim for claim in claims)
-        return self._batch([], effort, debate, cache, court).run(given)
+        return self._batch([], effort, debate, cache, court, as_of).run(given)
 
     def decide(
         self,
@@ -264,8 +273,14 @@ class Workspace:
         return str(self._site.keyring.signing_key().public)
 
     def _batch(
-        self, claims: Iterable[Claim | Unreadable], effort: str | None, debate: bool, cache: bool, court: CourtOptions
+        self,
+        claims: Iterable[Claim | Unreadable],
+        effort: str | None,
+        debate: bool,
+        cache: bool,
+        court: CourtOptions,
+        as_of: Day | None = None,
     ) -> Batch:
-        batch = Batch(self._site, convene(self._site, effort, debate, cache, court), cache)
+        batch = Batch(self._site, convene(self._site, effort, debate, cache, court), cache, as_of)
         batch.require_evidence_for(claims)
         return batch

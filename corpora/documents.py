@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from claimcourt.corpora.places import Place
+from claimcourt.corpora.tables import Table, written_tables
 
 
 def sha256(text: str) -> str:
@@ -26,12 +27,17 @@ class Document:
     source: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
     places: Sequence[Place] = field(default=(), hash=False)
+    tables: Sequence[Table] = field(default=(), hash=False, repr=False)  # those that its file held as such
+
+    @cached_property
+    def all_tables(self) -> Sequence[Table]:
+        return self.tables or list(written_tables(self.text))
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever anything changes that a verdict could cite or filter on."""
         fields = [self.id, self.text, self.title, self.source, self.metadata, *map(asdict, self.places)]
-        return sha256(json.dumps(fields, sort_keys=True, default=str))
+        return sha256(json.dumps([*fields, *map(Table.stored, self.tables)], sort_keys=True, default=str))
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,8 @@ class CorpusIndex:
             raise InputError(
                 f"Nothing in corpus {self.snapshot.name!r} matches `sources`. `claimcourt corpus show` lists the ids."
             )
-        return replace(self, among=self.snapshot.passage_ids(rows))
+        wanted = self.snapshot.passage_ids(rows)
+        return replace(self, among=wanted if self.among is None else sorted(set(wanted).intersection(self.among)))
 
 
 def open_index(snapshot: Snapshot, root: Path) -> CorpusIndex:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
+from claimcourt.corpora.dates import date_of
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.embedding import Embedder
 from claimcourt.corpora.languages import other_language
@@ -32,7 +33,9 @@ class IngestReport:
 
 
 class Ingest:
-    def __init__(self, corpus: Corpus, embedder: Embedder) -> None:
+    def __init__(self, corpus: Corpus, embedder: Embedder, date: str | None = None) -> None:
+        """`date` is for the documents that state none. A file keeps the one that it was last given."""
+        self._date = date
         self.report = IngestReport()
         self._corpus = corpus
         self._embedder = embedder
@@ -77,6 +80,9 @@ class Ingest:
             self._corpus.remove(self.report.removed)
 
     def _take(self, document: Document, digest: str | None) -> None:
+        given = self._date or (self._corpus.date(document.id) if document.id == document.source else None)
+        if given and not date_of(document):
+            document = replace(document, metadata={**document.metadata, "date": given})
         report, where = self.report, f" in {document.source}" if document.source not in ("", document.id) else ""
         if document.id in self._seen:
             if self._seen[document.id] != document.fingerprint:
@@ -114,8 +120,12 @@ def _storable(item: Document) -> Document:
         replace(one, heading=one.heading and storable(one.heading), sheet=one.sheet and storable(one.sheet))
         for one in item.places
     )
+    tables = tuple(
+        replace(one, headings=list(map(storable, one.headings)), columns=list(map(storable, one.columns)))
+        for one in item.tables
+    )
     named = {name: storable(getattr(item, name)) for name in ("id", "text", "title", "source")}
-    return Document(**named, metadata=item.metadata, places=places)
+    return Document(**named, metadata=item.metadata, places=places, tables=tables)
 
 
 def _is_missing(path: Path) -> bool:

@@ -22,7 +22,7 @@ from claimcourt.corpora.rows import Columns, row_documents
 from claimcourt.corpora.walking import Failure, Skipped
 from claimcourt.errors import InputError
 
-_VERSION = 1  # raise it when a format is read differently, and such files are read again
+_VERSION = 2  # raise it when a format is read differently, and such files are read again
 _WHOLE: dict[str, Callable[[Path], Draft]] = {".pdf": pdf.read, ".docx": office.read_word, ".pptx": office.read_slides}
 _WHOLE |= dict.fromkeys((".html", ".htm", ".xhtml"), html.read)
 _TEXT = {".txt": text.read_plain, ".text": text.read_plain, ".md": text.read_markdown, ".markdown": text.read_markdown}
@@ -163,7 +163,7 @@ class Reader:
 def _finished(draft: Draft, path: Path, source: str) -> Iterator[_Read]:
     yield from map(Notice, draft.warnings)
     title = draft.title or re.sub(r"[_-]+", " ", path.stem)
-    yield Document(source, draft.text, title, source, draft.metadata, tuple(draft.places))
+    yield Document(source, draft.text, title, source, draft.metadata, tuple(draft.places), tuple(draft.tables))
 
 
 def _digest(path: Path) -> str:

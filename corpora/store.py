@@ -14,6 +14,7 @@ from claimcourt.corpora.documents import Document, Passage, sha256
 from claimcourt.corpora.embedding import Embedder, Vectors
 from claimcourt.corpora.places import Place
 from claimcourt.corpora.splitting import passages
+from claimcourt.corpora.tables import Table
 from claimcourt.errors import InputError, WorkspaceError
 
 _LIVE = "corpus = :corpus AND added <= :generation AND (removed IS NULL OR removed > :generation)"
@@ -72,6 +73,11 @@ class Corpus:
         query = "SELECT fingerprint, source, file FROM documents WHERE corpus = ? AND doc_id = ? AND removed IS NULL"
         row = self._db.execute(query, (self._id, doc_id)).fetchone()
         return (row["fingerprint"], row["source"], row["file"]) if row else None
+
+    def date(self, doc_id: str) -> str | None:
+        query = "SELECT metadata FROM documents WHERE corpus = ? AND doc_id = ? AND removed IS NULL"
+        row = self._db.execute(query, (self._id, doc_id)).fetchone()
+        return json.loads(row[0]).get("date") if row else None
 
     def has_file(self, source: str, digest: str) -> bool:
         return (self.current(source) or ())[1:] == (source, digest)
@@ -143,10 +149,11 @@ class Corpus:
     def _insert(self, document: Document, file: str | None, group: Sequence[Passage], generation: int) -> None:
         metadata, digest = json.dumps(document.metadata, default=str), keep_text(self._db, document.text)
         places = json.dumps([{"start": place.start, **place.stated()} for place in document.places])
+        tables = json.dumps(list(map(Table.stored, document.tables)))
         named = document.id, document.title, document.source
         row = self._db.execute(
-            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
-            (self._id, *named, metadata, digest, document.fingerprint, generation, file, places),
+            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)",
+            (self._id, *named, metadata, digest, document.fingerprint, generation, file, places, tables),
         ).lastrowid
         self._db.executemany(
             "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)",
@@ -182,8 +189,8 @@ class Snapshot:
 
     def labels(self) -> Iterator[tuple[int, Document]]:
         """Each live document's row and everything but its text."""
-        query = f"SELECT id, doc_id, title, source, metadata, '' AS text, '[]' AS places FROM documents WHERE {_LIVE}"
-        query += " ORDER BY doc_id"
+        query = f"""SELECT id, doc_id, title, source, metadata, '' AS text, '[]' AS places, '[]' AS tables
+                    FROM documents WHERE {_LIVE} ORDER BY doc_id"""
         return ((row["id"], _document(row)) for row in self._db.execute(query, self._pin))
 
     def document(self, doc_id: str) -> Document:
@@ -228,4 +235,5 @@ def unknown_document(doc_id: str, corpus: str) -> InputError:
 
 def _document(row: Mapping[str, str]) -> Document:
     places = tuple(Place(**stated) for stated in json.loads(row["places"]))
-    return Document(row["doc_id"], row["text"], row["title"], row["source"], json.loads(row["metadata"]), places)
+    named = row["doc_id"], row["text"], row["title"], row["source"]
+    return Document(*named, json.loads(row["metadata"]), places, tuple(map(Table.of, json.loads(row["tables"]))))

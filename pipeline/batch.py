@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
+from claimcourt.corpora.dates import Day, days
 from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.store import keep_text
 from claimcourt.errors import ClaimcourtError, EmbedderError, ModelError, StorageError
@@ -34,9 +35,9 @@ Result = TypeVar("Result", bound="Verdict | Decision")
 
 
 class Batch:
-    def __init__(self, site: Site, court: Court, cache: bool = True) -> None:
+    def __init__(self, site: Site, court: Court, cache: bool = True, as_of: Day | None = None) -> None:
         self.court = court
-        self.shelves = Shelves(site, court.rules.seats, court.runtime)
+        self.shelves = Shelves(site, court.rules.seats, court.runtime, None if as_of is None else days(str(as_of))[1])
         self._site = site
         self._cache = cache
 
@@ -49,7 +50,11 @@ class Batch:
         return self.each(claims, self.verify, verdicts.failed)
 
     def verify(self, claim: Claim, row_id: str) -> Verdict:
-        header = {"claim": claim.statement(), **self.shelves.scope(claim), **self.court.constitution}
+        header = {
+            "claim": claim.statement(),
+            **self.shelves.scope(claim),
+            **self.court.constitution_for(claim.statement()),
+        }
         return verdicts.from_record(row_id, claim.text, *self.sealed(claim, header, lambda: self.hear(claim)))
 
     def hear(self, claim: Claim) -> list[Entry]:

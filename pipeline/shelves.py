@@ -5,12 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from datetime import date
 from functools import cached_property
 from typing import Any
 
+from claimcourt.corpora.dates import is_later
 from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.embedding import Embedder
-from claimcourt.corpora.index import Searchable
+from claimcourt.corpora.index import CorpusIndex, Searchable
 from claimcourt.corpora.selection import selection
 from claimcourt.corpora.store import Snapshot, corpus_names
 from claimcourt.errors import InputError, WorkspaceError
@@ -24,7 +27,9 @@ _DEFAULT_CORPUS = "default"
 
 
 class Shelves:
-    def __init__(self, site: Site, seats: Sequence[Seat], embedder: Embedder) -> None:
+    def __init__(self, site: Site, seats: Sequence[Seat], embedder: Embedder, as_of: date | None = None) -> None:
+        self._as_of = as_of
+        self._dated: dict[str, CorpusIndex] = {}
         self._site = site
         self._seats = seats
         self._embedder = embedder
@@ -33,6 +38,7 @@ class Shelves:
         context, filters = claim.context_documents(), claim.filters()
         if context is not None:
             documents = list(filter(selection(filters), context)) if filters else context
+            documents = [one for one in documents if not (self._as_of and is_later(one, self._as_of))]
             if not any(character.isalnum() for document in documents for character in document.text):
                 raise InputError("The claim's `context` has no text to check against. Fill it in, or leave it out.")
             return Library(Pool(documents, self._embedder))
@@ -40,13 +46,21 @@ class Shelves:
         mismatch = None
         for name, snapshot in self.snapshots.items():
             try:
-                index = self._site.index(snapshot)
+                index = self._index(snapshot)
                 indexes[name] = index.limited_to(selection(filters)) if filters else index
             except InputError as error:
                 mismatch = mismatch or error
         if mismatch and not indexes:
             raise mismatch
         return Library(indexes.get(None), {name: index for name, index in indexes.items() if name})
+
+    def _index(self, snapshot: Snapshot) -> CorpusIndex:
+        if (day := self._as_of) is None:
+            return self._site.index(snapshot)
+        if snapshot.name not in self._dated:
+            rows = [row for row, document in snapshot.labels() if not is_later(document, day)]
+            self._dated[snapshot.name] = replace(self._site.index(snapshot), among=snapshot.passage_ids(rows))
+        return self._dated[snapshot.name]
 
     def scope(self, claim: Claim) -> dict[str, Any]:
         """The same, as the header states it."""
@@ -57,6 +71,7 @@ class Shelves:
             "corpus": stated.pop(None, None),
             **({"own_corpora": list(stated.values())} if stated else {}),
             "context": None if context is None else sha256("".join(document.fingerprint for document in context)),
+            **({"as_of": self._as_of.isoformat()} if self._as_of else {}),
             # As text, because a filter may hold a number that canonical JSON can't.
             "sources": [json.dumps(wanted, sort_keys=True, default=str) for wanted in claim.filters()],
         }
@@ -76,6 +91,8 @@ class Shelves:
             pinned[seat.corpus] = self._site.corpus(seat.corpus).snapshot()
         for snapshot in pinned.values():
             snapshot.require_documents()
+            if self._as_of:
+                self._index(snapshot)  # a date that can't be read is the whole run's fault
         return pinned
 
     @property

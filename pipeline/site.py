@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from claimcourt.corpora.dates import days
 from claimcourt.corpora.index import CorpusIndex, open_index
 from claimcourt.corpora.ingest import Ingest, IngestReport
 from claimcourt.corpora.locks import held
@@ -68,13 +69,17 @@ class Site(Archive):
         sync: bool = False,
         columns: Columns | None = None,
         encoding: str | None = None,
+        date: str | None = None,
     ) -> IngestReport:
         codec(encoding)
+        if date is not None:
+            days(date)
         corpus = Corpus.create(self.db, self.corpus_name, self._embedder_name)
         with held(self.folder / "ingest.lock", f"ingesting into corpus {corpus.name!r}"):
             self._require_same_embedder(corpus.name)
-            reader = Reader(self.folder, corpus.has_file, columns or Columns(), encoding)
-            work = Ingest(corpus, self.models.embedder)
+            is_stored = corpus.has_file if date is None else lambda *_: False  # a date may change any document
+            reader = Reader(self.folder, is_stored, columns or Columns(), encoding)
+            work = Ingest(corpus, self.models.embedder, date)
             work.take(reader.read(items), progress)
             if sync:
                 work.sync(reader)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from claimcourt.corpora.places import described
@@ -13,7 +13,7 @@ from claimcourt.provenance.record import MILLION, Entry
 from claimcourt.provenance.rulings.v1 import VERDICTS
 
 ERROR = "ERROR"
-_IF_SET = ("error", "corpus", "place", "ocr")
+_IF_SET = ("error", "corpus", "place", "ocr", "cells", "date")
 _BAD_CITATIONS = ("no_such_exhibit", "not_in_source", "uncited")
 
 
@@ -30,6 +30,18 @@ class Quote:
 
 
 @dataclass(frozen=True)
+class Figure:
+    """One that a sum used. `text` is at `start` in its document. In running text it has no row, column or caption."""
+
+    text: str
+    start: int
+    row: str
+    column: str
+    caption: str
+    unit: str
+
+
+@dataclass(frozen=True)
 class Evidence:
     """`page` is that of its best quotation, and `place` has all of theirs, the best first."""
 
@@ -42,6 +54,8 @@ class Evidence:
     quotes: list[Quote]
     corpus: str | None = None  # a seat's own, if it is from there
     place: str | None = None
+    date: str | None = None
+    cells: list[Figure] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -153,6 +167,7 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Entry]) -> dict[str, Any]:
     evidence = _evidence(cited, graph)
     flags = {
         "readers_disagree": any(len(taken) > 1 for taken in stances),
+        "figures_unclear": any("doubt" in one for one in graph.all("reckoning")),
         "seat_failed": graph.all("failure"),
         "citation_struck": any(strike["ground"] in _BAD_CITATIONS for strike in graph.all("strike")),
         "other_language": graph.all("unread") or "language" in graph["header"],
@@ -198,8 +213,15 @@ def _evidence(cited: Sequence[Entry], graph: EvidenceGraph) -> list[Evidence]:
         score, in_order = citations[0]["score"] / MILLION, sorted(quotes, key=lambda quote: quote.start)
         named = source["doc_id"], source["title"], source["source"]
         place = "; ".join(dict.fromkeys(filter(None, (quote.place for quote in quotes)))) or None
-        evidence.append(Evidence(*named, quotes[0].page, side, score, in_order, source.get("corpus"), place))
+        item = Evidence(*named, quotes[0].page, side, score, in_order, source.get("corpus"), place, source.get("date"))
+        evidence.append(replace(item, cells=_figures({one["exhibit"] for one in citations}, graph)))
     return evidence
+
+
+def _figures(exhibits: set[str], graph: EvidenceGraph) -> list[Figure]:
+    cells = (cell for one in graph.all("reckoning") for done in one["sums"] for cell in done["cells"])
+    used = (Figure(*(cell[one.name] for one in fields(Figure))) for cell in cells if cell["exhibit"] in exhibits)
+    return list(dict.fromkeys(used))
 
 
 def _quote(recorded: Entry) -> Quote:

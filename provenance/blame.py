@@ -10,7 +10,7 @@ from claimcourt.provenance import rulings
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION, Entry
 
-_RESTS_ON = ("source", "exhibit", "reading")
+_RESTS_ON = ("source", "exhibit", "reading", "reckoning")
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _suspects(graph: EvidenceGraph) -> Iterator[tuple[str, str, str, Callable[[E
     for move in (move for move in graph.all("move") if move["move"] == "challenge"):
         outcome = "sustained" if move["sustained"] else "not sustained"
         yield "challenge", move["id"], f"{move['seat']} on {move['exhibit']}: {move['ground']}, {outcome}", move.__eq__
-    own = [*graph.standing("reading"), *graph.standing("move")]
+    own = [*graph.standing("reading"), *graph.standing("move"), *graph.all("reckoning")]
     for seat in dict.fromkeys(entry["seat"] for entry in own):
         # The exhibits that it fetched stay, for what the other seats made of them.
         yield "seat", seat, "its readings and moves", [entry for entry in own if entry["seat"] == seat].__contains__
@@ -73,6 +73,7 @@ def _without(entries: Sequence[Entry], goes: Callable[[Entry], bool]) -> Iterato
     gone: set[str] = set()
     for entry in entries:
         rests = entry["kind"] in ("exhibit", "reading", "move") and any(entry.get(name) in gone for name in _RESTS_ON)
+        rests |= any(cell["exhibit"] in gone for done in entry.get("sums", ()) for cell in done["cells"])
         if rests or goes(entry):
             gone.add(entry["id"])
         elif entry["kind"] == "move":

@@ -34,7 +34,9 @@ class EvidenceGraph:
                 self._link(entry["exhibit"], name, self[entry["exhibit"]]["premise"])
             case "move":
                 self._link(
-                    *(entry[field] for field in ("exhibit", "reading") if field in entry), name, entry["premise"]
+                    *(entry[field] for field in ("exhibit", "reading", "reckoning") if field in entry),
+                    name,
+                    entry["premise"],
                 )
                 if "exhibit" in entry:
                     self._link(entry["exhibit"], name)
@@ -42,6 +44,10 @@ class EvidenceGraph:
                     self._link(citation["exhibit"], name)
                 for heard in entry.get("heard", ()):
                     self._link(heard, name)
+            case "reckoning":
+                self._link(name, entry["premise"])
+                for cell in (cell for done in entry["sums"] for cell in done["cells"]):
+                    self._link(cell["exhibit"], name)
             case "strike":
                 self._link(entry["call"], name)
             case "gate":

@@ -19,7 +19,7 @@ MILLION = 1_000_000
 _ID_DIGITS = 12
 _ROUNDS_BETWEEN_CHECKS = 5
 _ID_PREFIXES = {"premise": "P", "source": "S", "exhibit": "E", "reading": "R", "gate": "G", "move": "M"}
-_ID_PREFIXES |= {"call": "C", "strike": "X", "failure": "F", "unread": "U"}
+_ID_PREFIXES |= {"call": "C", "strike": "X", "failure": "F", "unread": "U", "reckoning": "K"}
 
 
 def millionths(value: float) -> int:

@@ -96,6 +96,12 @@ class Inquiry:
             excerpts.append(self._excerpt(best.match, best.query, best.match.score, side, _SECOND_LOOK_SHORTLIST))
         return self._admit(excerpts, limit)
 
+    def with_tables(self, limit: int) -> list[Match]:
+        """Of that many of the best documents, those that have any. It looks so far only if one is near the top."""
+        if not any(match.document.all_tables for match in self._ask(self.claim)):
+            return []
+        return [match for match in self._search.search(self.claim, limit) if match.document.all_tables]
+
     def _ask(self, query: str) -> list[Match]:
         if query not in self._asked:
             self._asked[query] = self._search.search(query, _DEPTH + len(self.admitted) + len(self._reprints))

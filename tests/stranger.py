@@ -4,9 +4,10 @@ import re
 import unicodedata
 from base64 import b64decode, b64encode
 from collections import Counter
+from fractions import Fraction
 from hashlib import blake2b, sha256
 from itertools import pairwise
-from math import exp, log, sqrt
+from math import exp, isclose, log, sqrt
 from statistics import NormalDist
 
 import rfc8785
@@ -208,9 +209,48 @@ def choose(premise, scored, moves, seats, parameters):
     return best, chances, cited(sorted(scored, key=lambda name: -scored[name][best]), best, scored, parameters["cite"])
 
 
+def holds(done, entries):
+    for cell in done["cells"]:
+        [exhibit] = select(entries, kind="exhibit", id=cell["exhibit"])
+        places = [(quote["text"], cell["start"] - quote["start"]) for quote in exhibit["quotes"]]
+        assert any(at >= 0 and text[at:].startswith(cell["text"]) for text, at in places), "cell"
+    a, *rest = (Fraction(cell["value"]) for cell in done["cells"])
+    result = {
+        "value": lambda: a,
+        "sum": lambda: a + sum(rest),
+        "mean": lambda: (a + sum(rest)) / len(done["cells"]),
+        "difference": lambda: a - rest[0],
+        "gap": lambda: abs(a - rest[0]),
+        "growth": lambda: 100 * (a - rest[0]) / rest[0],
+        "ratio": lambda: a / rest[0],
+        "share": lambda: 100 * a / sum(rest),
+        "lead": lambda: a - max(rest),
+        "lag": lambda: min(rest) - a,
+    }[done["operation"]]()
+    assert isclose(result, Fraction(done["result"]), rel_tol=1e-15), "sum"
+    gaps = [(test, done["sign"] * Fraction(done["result"]) - Fraction(bound)) for test, bound in done["bounds"]]
+    return done["same_unit"] and all((">" if gap > 0 else "<" if gap < 0 else "=") in test for test, gap in gaps)
+
+
+def reckon(premise, entries, parameters):
+    own = select(entries, kind="reckoning", premise=premise["id"])
+    held = [(one, [holds(done, entries) for done in one["sums"]]) for one in own if one["sums"]]
+    if not held:
+        left = [entry for entry in entries[1:] if not any(entry["id"] in one["bars"] for one in own)]
+        return rule(premise, [entries[0] | {"ruling": parameters["readers"]}, *left])
+    sides = [(one, side) for side in (S, R) for one, sums in held if all(sums) == (side == S)]
+    verdict, sure = sides[0][1] if sides[0][1] == sides[-1][1] else D, min(one["confidence"] for one, _ in sides)
+    cited = {(c["exhibit"], side): one["confidence"] for one, side in sides for d in one["sums"] for c in d["cells"]}
+    evidence = [{"exhibit": name, "stance": side, "score": score} for (name, side), score in cited.items()]
+    chances = dict.fromkeys((S, R, N, D), (M - sure) // 3) | {verdict: sure}
+    return {"premise": premise["id"], "verdict": verdict, "probabilities": chances, "evidence": evidence}
+
+
 def rule(premise, entries):
     version, parameters = entries[0]["ruling"]["version"], entries[0]["ruling"]["parameters"]
-    assert version in (1, 2, 3, 4), "a newer ruling"
+    assert version in (1, 2, 3, 4, 5), "a newer ruling"
+    if version == 5:
+        return reckon(premise, entries, parameters)
     if version == 4:
         answers = [*premise["options"], N] if "options" in premise else [S, R, N, "DISPUTED"]
         chances = dict.fromkeys(answers, 10**6 // len(answers))

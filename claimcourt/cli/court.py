@@ -30,6 +30,7 @@ _OPTIONS = (
         help="Skip the debate when the first reading is clear.  [default: on for the usual court and --sparse]",
     ),
     click.option("--watermark/--no-watermark", default=None, help="Mark each seat's words.  [default: on]"),
+    click.option("--figures/--no-figures", default=None, help="Have a seat do the claim's sums.  [default: on]"),
     click.option("--max-tokens", type=click.IntRange(1), metavar="N", help="Cap the run's language model tokens."),
     click.option("--concurrency", type=click.IntRange(1), metavar="N", help="Model calls at once.  [default: 4]"),
 )

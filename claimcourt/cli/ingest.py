@@ -23,6 +23,7 @@ from claimcourt.cli.options import (
 @click.option("--text-column", metavar="NAME", help="The column or field that holds a row's text.  [default: text]")
 @click.option("--id-column", metavar="NAME", help="The one that holds its id.  [default: id]")
 @click.option("--title-column", metavar="NAME", help="The one that holds its title.  [default: title]")
+@click.option("--date", metavar="DATE", help="The date of any document that states none, for `verify --as-of`.")
 @encoding_option
 @place_options
 def command(paths: tuple[Path, ...], **settings: Any) -> None:

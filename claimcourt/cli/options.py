@@ -35,6 +35,7 @@ encoding_option = click.option(
 column_option = click.option(
     "--claim-column", metavar="NAME", help="The column that holds the claim.  [default: claim]"
 )
+as_of_option = click.option("--as-of", metavar="DATE", help="Ignore documents that are dated later.")
 debate_option = click.option("--no-debate", is_flag=True, help="One retrieval and one reading.")
 
 

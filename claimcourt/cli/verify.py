@@ -9,6 +9,7 @@ from claimcourt.cli.court import court_options
 from claimcourt.cli.options import (
     FILE_OR_PIPE,
     NEW_FILE,
+    as_of_option,
     column_option,
     debate_option,
     effort_option,
@@ -25,6 +26,7 @@ from claimcourt.cli.options import (
 @click.option("-o", "--out", type=NEW_FILE, help="Write the verdicts here: .jsonl, .csv or .xlsx.")
 @column_option
 @encoding_option
+@as_of_option
 @effort_option
 @debate_option
 @court_options

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from claimcourt.corpora.places import Place
+from claimcourt.corpora.tables import Table, under
 
 _LONGEST_HEADING = 200
 _LIGATURES = dict(zip(range(0xFB00, 0xFB07), ("ff", "fi", "fl", "ffi", "ffl", "st", "st"), strict=True))
@@ -16,11 +17,18 @@ class Draft:
     def __init__(self, text: str = "") -> None:
         self.title = ""
         self.places: list[Place] = []
+        self.tables: list[Table] = []
         self.warnings: list[str] = []
         self.metadata: dict[str, Any] = {}
         self.length = len(text)
         self._parts = [text]
         self._place = Place()
+        self._headings: list[tuple[int, str]] = []
+
+    @property
+    def headings(self) -> list[str]:
+        """Those that what is added next stands under, with its sheet's name."""
+        return [*filter(None, [self._place.sheet]), *(heading for _, heading in self._headings)]
 
     @property
     def text(self) -> str:
@@ -44,9 +52,10 @@ class Draft:
         self._parts[-1] = self._parts[-1][: len(self._parts[-1]) - characters]
         self.length -= characters
 
-    def add_heading(self, text: str) -> None:
+    def add_heading(self, text: str, level: int = 1) -> None:
         if heading := tidy(text).rstrip("#¶§ "):  # the marks are links to the heading
             self.move(heading=heading[:_LONGEST_HEADING])
+            self._headings = under(self._headings, level, heading[:_LONGEST_HEADING])
             self.add(heading)
 
 

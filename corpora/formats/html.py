@@ -24,6 +24,7 @@ _BLOCKS = _HEADINGS | set(
 )
 _SUPERSCRIPT = str.maketrans("0123456789-+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺")
 _WIDEST_SPAN = 100
+_PUBLISHED = "//meta[@name='date' or @property='article:published_time' or @itemprop='datePublished']/@content"
 _LINE_BREAK = "\u2028"
 _PARAGRAPH_BREAK = re.compile(f"{_LINE_BREAK}[ \\t\\r\\n]*{_LINE_BREAK}")
 
@@ -37,6 +38,7 @@ def read(path: Path) -> Draft:
             UnicodeDammit(path.read_bytes(), is_html=True, user_encodings=["utf-8"]).unicode_markup or "", path
         )
         draft, stated = Draft(), tidy(page.findtext(".//title") or "")
+        draft.metadata = {"date": tidy(published[0])} if (published := page.xpath(_PUBLISHED)) else {}
         clutter.drop_unseen(page)
         articles = clutter.articles(page)
         headline = next((tidy(one.text_content()) for root in (*articles, page) for one in root.iter("h1")), "")
@@ -63,7 +65,7 @@ def add_html(draft: Draft, root: Any) -> None:
         if isinstance(piece, str):
             draft.add(piece)
         elif piece.tag in _HEADINGS:
-            draft.add_heading(_text(piece))
+            draft.add_heading(_text(piece), int(piece.tag[1]))
         else:
             draft.add(" ".join(map(_text, piece.findall("caption"))))
             rows = piece.xpath("tr | */tr")

@@ -8,6 +8,7 @@ from itertools import chain, islice, pairwise, zip_longest
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.tables import Row, Table
 
 Rows = Iterable[tuple[int, Sequence[str]]]
 
@@ -31,12 +32,18 @@ def add_table(
     place, header = _header_place([cells for _, cells in top], headed or numbered), list[str]()
     if place is not None and (joined := _two_row_header([cells for _, cells in top[place : place + 3]])):
         top[place : place + 2] = [(top[place][0], joined)]
+    kept: list[Row] = []
     for count, (number, cells) in enumerate(chain(top, tidied)):
         if numbered:
             draft.move(sheet=sheet, row=number)
-        draft.add(_sentence(cells, header))
+        sentence = _sentence(cells, header)
+        draft.add(sentence)
+        if sentence and count >= (place or 0):
+            kept.append(_row(cells, header, sentence, draft.length - len(sentence)))
         limits.require_within(f"The text of {name[0].lower()}{name[1:]}", draft.length, limits.TEXT_BYTES)
         header = cells if count == place else header
+    if rows_below := kept[bool(header) :]:
+        draft.tables.append(Table(draft.headings, kept[0][:2] if header else None, header, rows_below))
 
 
 def _header_place(top: Sequence[Sequence[str]], headed: bool) -> int | None:
@@ -61,6 +68,19 @@ def _two_row_header(rows: Sequence[Sequence[str]]) -> list[str] | None:
         upper = own or upper
         header.append(lower if upper == lower else tidy(f"{upper} {lower}"))
     return header
+
+
+def _row(cells: Sequence[str], header: Sequence[str], sentence: str, start: int) -> Row:
+    """Where each cell is in its sentence. One that repeats another is written once."""
+    spans, reached = [], 0
+    for name, cell in zip_longest(header, cells, fillvalue=""):
+        lead = f"{name.rstrip(':')}: " if name not in ("", cell) else ""
+        places = (sentence.find(lead + cell, reached), sentence.find(lead + cell))
+        at = next((place + len(lead) for place in places if place >= 0), sentence.find(cell))
+        length = len(cell) if at >= 0 else 0
+        spans.append((start + max(at, 0), start + max(at, 0) + length))
+        reached = max(reached, at + length) if cell else reached
+    return Row(start, start + len(sentence), spans)
 
 
 def _sentence(cells: Sequence[str], header: Sequence[str]) -> str:

@@ -13,6 +13,7 @@ from claimcourt.errors import InputError
 
 _TOP_HEADING = re.compile(r"\A\s*(?:---\n.*?\n---\s*)?# +([^\n]+)", re.S)
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
+_DATE = re.compile(r"^date:(.+)", re.M | re.I)
 _LONGEST_HEADING = 200
 _MOST_NUL = 0.3
 
@@ -31,6 +32,8 @@ def read_markdown(path: Path, encoding: str | None) -> Draft:
 
     draft = read_plain(path, encoding)
     starts = list(accumulate((len(line) + 1 for line in draft.text.split("\n")), initial=0))
+    if (front := _FRONT_MATTER.match(draft.text)) and (dated := _DATE.search(front[0])):
+        draft.metadata["date"] = dated[1].strip("\"' ")
     body = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), draft.text)
     for opening, content in pairwise(MarkdownIt().disable("inline").parse(body)):
         if opening.type == "heading_open" and opening.map:

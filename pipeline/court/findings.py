@@ -9,7 +9,7 @@ from claimcourt.provenance.rulings import v1, v2, v3
 
 def finding(graph: EvidenceGraph, premise: Entry, seat: str | None = None) -> Entry:
     """The court's, or with `seat`, what that seat's own readings come to."""
-    ruling = graph["header"]["ruling"]
+    ruling = _readers_ruling(graph)
     if ruling["version"] == 1:
         return v1.rule_premise(graph, premise, ruling["parameters"])
     rule = v3.rule_question if "options" in premise else v1.rule_premise
@@ -17,10 +17,15 @@ def finding(graph: EvidenceGraph, premise: Entry, seat: str | None = None) -> En
 
 
 def weighed(graph: EvidenceGraph, premise: Entry) -> list[v1.Weighed]:
-    ruling = graph["header"]["ruling"]
+    ruling = _readers_ruling(graph)
     if ruling["version"] == 1:
         return v1.weigh_exhibits(graph, premise, ruling["parameters"]["debated"])
     pooled = v2.Pooled(graph, ruling["parameters"])
     if "options" in premise:
         return v3.weigh_exhibits(pooled, premise)
     return v1.weigh_exhibits(pooled, premise, ruling["parameters"]["undebated"])
+
+
+def _readers_ruling(graph: EvidenceGraph) -> Entry:
+    ruling: Entry = graph["header"]["ruling"]
+    return ruling["parameters"]["readers"] if ruling["version"] == 5 else ruling

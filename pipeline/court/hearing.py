@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from claimcourt.corpora.dates import date_of
 from claimcourt.corpora.documents import Document, sha256
 from claimcourt.corpora.languages import other_language
 from claimcourt.corpora.lexical import terms
@@ -63,7 +64,7 @@ class Hearing:
 
     def admit(self, premise: Entry, found: Iterable[Excerpt], turn: Turn, corpus: str | None = None) -> list[Entry]:
         """`corpus` is the seat's own, if they are from there."""
-        return [self._exhibit(premise, excerpt, turn, corpus) for excerpt in found if self._is_legible(excerpt)]
+        return [self.exhibit(premise, excerpt, turn, corpus) for excerpt in found if self._is_legible(excerpt)]
 
     def _is_legible(self, excerpt: Excerpt) -> bool:
         """An English reader gives confident scores to other languages, so those are passed over, on the record."""
@@ -76,7 +77,7 @@ class Hearing:
             self.add("unread", doc_id=excerpt.document.id, language=language)
         return False
 
-    def _exhibit(self, premise: Entry, excerpt: Excerpt, turn: Turn, corpus: str | None) -> Entry:
+    def exhibit(self, premise: Entry, excerpt: Excerpt, turn: Turn, corpus: str | None) -> Entry:
         """The same words make one."""
         source, quotes = self._source(excerpt, corpus)["id"], _quotes(excerpt.document, excerpt.spans)
         for exhibit in self.graph.exhibits(premise):
@@ -144,6 +145,7 @@ class Hearing:
                 sha256=sha256(document.text),
                 origin=self._origins.setdefault(words, str(document.metadata.get("origin") or name)),
                 **({"corpus": corpus} if corpus else {}),
+                **({"date": dated} if (dated := date_of(document)) else {}),
             )
         return self._sources[corpus, document.id]
 

@@ -28,6 +28,7 @@ class CourtOptions(TypedDict, total=False):
     concurrency: int | None
     max_tokens: int | None
     watermark: bool | None
+    figures: bool | None
 
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -70,6 +71,7 @@ def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Seq
         gate_chooses_seats=automatic,
         quorum=options.get("quorum"),
         watermark=options.get("watermark", True),
+        figures=options.get("figures", True) and all(seat.name != "figures" for seat in seats),
     )
 
 

@@ -111,5 +111,10 @@ SENTENCES = {
     "{another|one more|a further|a new|an additional|a fresh} round{| of {debate|argument|discussion}}.",
     "challenge_on": "<i_will> {challenge|contest|dispute|object to|question|take issue with} <exhibit>"
     "{:|, because|, since|, as|, on the ground that|, for the reason that|, given that} <ground>.",
+    "reckon": "<i_will> {work through|go through|check|work from|calculate from|go by} the {figures|numbers|values} "
+    "{in|of|from|given in} $cited: $working.",
+    "abstain": "{<i> {give|offer|make|enter|record|state} no|I {have|reach|come to} no} "
+    "{finding|conclusion|answer|result} {on|from|about|concerning} the {figures|numbers|values}, "
+    "{because|since|as|for} this seat $doubt.",
     "reading": "<whose> <it> <does><score>.",
 }

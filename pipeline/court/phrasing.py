@@ -18,7 +18,9 @@ _NESTED_QUOTES = str.maketrans('"“”', "'‘’")
 
 def sentences(move: Entry, graph: EvidenceGraph) -> list[Wording]:
     """For a language model's own `argument`, the two that frame it."""
-    if move["move"] in ("rule", "argue"):
+    if move["move"] == "abstain":
+        return [choice.filled(_parsed(SENTENCES["abstain"]), graph[move["reckoning"]])]
+    if move["move"] in ("rule", "argue", "reckon"):
         return _position(move, graph)
     reading, name = graph[move["reading"]], move["exhibit"]
     found = stance(reading["scores"])
@@ -31,6 +33,10 @@ def sentences(move: Entry, graph: EvidenceGraph) -> list[Wording]:
     raised = _parsed(SENTENCES["challenge_on"], ground=GROUNDS[move["ground"]])
     outcome = _parsed(SENTENCES["stands" if move["sustained"] else "fails"])
     return [choice.filled(raised, values | _details(move)), finding, outcome]
+
+
+def working(reckoning: Entry) -> str:
+    return ". ".join(dict.fromkeys(done["working"] for done in reckoning["sums"]))
 
 
 def ground(challenge: Entry) -> str:
@@ -52,12 +58,17 @@ def _position(move: Entry, graph: EvidenceGraph) -> list[Wording]:
     cited = " and ".join(filter(None, (", ".join(named[:-1]), *named[-1:])))
     if move["move"] == "rule":
         names = ["rule", move["stop"] or "again"]
+    elif move["move"] == "reckon":
+        names = ["reckon", "argue"]
     elif "argument" in move:
         names = ["argue", "rests_on" if cited else "rests_on_none"]
     else:
         names = ["argue_on" if cited else "argue"]
     values = {"premise": move["premise"], "option": move["verdict"], "cited": cited}
     values["score"] = f"{move['confidence'] / MILLION:.0%}"
+    values["working"] = (
+        f'"{working(graph[move["reckoning"]]).translate(_NESTED_QUOTES)}"' if "reckoning" in move else ""
+    )
     standing = f"<is_{_phrase(move['verdict'])}>"
     return [choice.filled(_parsed(SENTENCES[name], standing=standing), values) for name in names]
 

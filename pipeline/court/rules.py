@@ -30,6 +30,7 @@ class Rules:
     gate: bool = True  # whether the gate may cut a debate short, or call it off
     gate_chooses_seats: bool = False
     watermark: bool = True
+    figures: bool = False  # whether that seat may join. The readers are fitted without it.
     quorum: int | None = None  # the fewest seats that may rule; by default, more than half
 
     @property

@@ -16,7 +16,7 @@ from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.languages import other_language
 from claimcourt.errors import ClaimcourtError, InputError, RecordError
 from claimcourt.pipeline.calibration import Calibration
-from claimcourt.pipeline.court import wording
+from claimcourt.pipeline.court import figures, wording
 from claimcourt.pipeline.court.counsel import Counsel
 from claimcourt.pipeline.court.floor import Floor
 from claimcourt.pipeline.court.hearing import Hearing, Turn
@@ -28,6 +28,7 @@ from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.seats import LOCAL_READERS, Seat
 from claimcourt.pipeline.court.sitting import NoQuorumError, Sitting
+from claimcourt.pipeline.figures.assertions import has_figures
 from claimcourt.pipeline.llm import prompts
 from claimcourt.pipeline.llm.exchange import Exchange, TokenCapError
 from claimcourt.pipeline.models.runtime import Runtime
@@ -75,9 +76,18 @@ class Court:
     def constitution_for_questions(self) -> dict[str, Any]:
         return self.constitution | {"ruling": self._pooling(3, _CHOOSING | _VOTING)}
 
+    def constitution_for(self, claim: str) -> dict[str, Any]:
+        """The figures seat joins the court for a claim that it may have a use for."""
+        usual = self.constitution
+        if not self.rules.figures or not has_figures(claim):
+            return usual
+        seats = [*usual["settings"]["seats"], {"name": figures.SEAT.name, "kind": "figures"}]
+        ruling = {"version": 5, "parameters": {"readers": usual["ruling"]}}
+        return usual | {"settings": usual["settings"] | {"seats": seats}, "ruling": ruling}
+
     def try_claim(self, claim: str, library: Library, scope: dict[str, Any]) -> list[Entry]:
         """`scope` says for the header what `library` holds. Returns the record's entries, ready to seal."""
-        return self._try({"claim": claim, **scope, **self.constitution}, {"text": claim}, library)
+        return self._try({"claim": claim, **scope, **self.constitution_for(claim)}, {"text": claim}, library)
 
     def try_question(self, text: str, options: Sequence[str], library: Library, scope: dict[str, Any]) -> list[Entry]:
         on_evidence = library.shared is not None or bool(library.own)
@@ -116,7 +126,7 @@ class Court:
         return _ruled(hearing, started)
 
     def _hearing(self, header: dict[str, Any], matter: Entry) -> Hearing:
-        created, (watermark, marker) = datetime.now(UTC).isoformat(timespec="seconds"), self._marker([header, matter])
+        created, (watermark, marker) = datetime.now(UTC).isoformat(timespec="seconds"), self._marker(header, matter)
         record = Record(created=created, nonce=secrets.token_hex(16), watermark=watermark, **header)
         return Hearing(record, self.runtime, marker, self._only_english)
 
@@ -124,21 +134,23 @@ class Court:
     def _only_english(self) -> bool:
         return self.runtime.reads_only_english and not all(seat.is_llm for seat in self.rules.seats)
 
-    def _marker(self, matter: Any) -> tuple[Entry, Marker]:
+    def _marker(self, header: Entry, matter: Entry) -> tuple[Entry, Marker]:
         """A marked reply is only good for its key, so a claim that is resumed must get the keys that it had."""
-        nonce = sha256(json.dumps(matter, sort_keys=True))[:32] if self.exchange.reuse else secrets.token_hex(16)
-        seats = [seat.name for seat in self.rules.seats]
+        nonce = sha256(json.dumps([header, matter], sort_keys=True))[:32]
+        nonce = nonce if self.exchange.reuse else secrets.token_hex(16)
+        seats = [seat["name"] for seat in header["settings"]["seats"]]
         derived = keys.derive(self.watermark_secret(), nonce, seats) if self.rules.watermark else {}
         return keys.declared(nonce, derived), Marker(derived)
 
     def _hold(self, premises: Sequence[Entry], hearing: Hearing, counsel: Counsel, library: Library) -> None:
         """A seat that fails takes its readings with it, so an earlier premise that rested on them is heard again."""
-        waiting = list(premises)
+        waiting, sittings = list(premises), {}
         while waiting:
             premise, failed = waiting.pop(0), set(hearing.failures)
             inquiries = library.inquiries(premise["text"], self.rules.seats, self.runtime)
             floor = Floor(hearing, premise, self.rules)
             PROTOCOLS[self.rules.protocol](Sitting(floor, counsel, inquiries, self.calibration.gate))
+            sittings[premise["id"]] = floor, inquiries
             lost = [one for one in hearing.graph.all("reading") if one["seat"] in hearing.failures.keys() - failed]
             unsound = {hearing.graph[reading["exhibit"]]["premise"] for reading in lost} - {premise["id"]}
             waiting += [one for one in premises if one["id"] in unsound and one not in waiting]
@@ -147,6 +159,8 @@ class Court:
                     "No seat gave an answer that stands: each cited nothing, or words that are not in the source. "
                     "Seat a local reader too, or a stronger model."
                 )
+        for floor, inquiries in sittings.values() if hearing.graph["header"]["ruling"]["version"] == 5 else ():
+            figures.FiguresSeat(floor, inquiries, self.runtime).speak()
 
     def _split(self, claim: str, hearing: Hearing, counsel: Counsel) -> list[str]:
         """By the first language model, if there is one and its parts say what the claim says."""

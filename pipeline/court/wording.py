@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from claimcourt.pipeline.court.matters import stance
-from claimcourt.pipeline.court.phrasing import ground, short, source_name
+from claimcourt.pipeline.court.phrasing import ground, short, source_name, working
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, SUPPORTED
@@ -20,7 +20,7 @@ def reason(ruling: Entry, graph: EvidenceGraph) -> str:
     passed_over = (
         f" {short(unread[0]['doc_id'])} is not in English, and was not read. {LANGUAGE_SETTING}" if unread else ""
     )
-    return _why(ruling, graph) + passed_over
+    return _why(ruling, graph) + _sums(ruling, graph) + passed_over
 
 
 def _why(ruling: Entry, graph: EvidenceGraph) -> str:
@@ -32,15 +32,34 @@ def _why(ruling: Entry, graph: EvidenceGraph) -> str:
     if "options" in premise:
         return _why_chosen(finding, sources, graph)
     if ruling["verdict"] == DISPUTED:
-        return f"The sources conflict: {sources[0]} supports {subject}, and {sources[1]} contradicts it."
+        return _conflict(finding, subject, graph)
     if ruling["verdict"] == NOT_ENOUGH_INFO:
+        if doubts := [one["doubt"] for one in graph.all("reckoning") if one["premise"] == premise["id"]]:
+            return f"Nothing found settles {subject}. The figures seat {doubts[0]}."
         return f"Nothing found settles {subject}.{_nearest(premise, graph)}"
     if ruling["verdict"] == SUPPORTED and len(findings) > 1:
         names = dict.fromkeys(source_name(graph, one["evidence"][0]["exhibit"]) for one in findings)
         return f"Each of the claim's {len(findings)} parts is supported, by {' and '.join(names)}."
+    if any(one["premise"] == premise["id"] and one["sums"] for one in graph.all("reckoning")):
+        found = "bear out" if ruling["verdict"] == SUPPORTED else "contradict"
+        return f"The figures in {' and '.join(dict.fromkeys(sources))} {found} {subject}."
     others = {1: "", 2: ", as does one other source"}.get(len(sources), f", as do {len(sources) - 1} other sources")
     verb = "supports" if ruling["verdict"] == SUPPORTED else "contradicts"
     return f"{sources[0]} {verb} {subject}{others}.{_agreement(finding, graph)}"
+
+
+def _sums(ruling: Entry, graph: EvidenceGraph) -> str:
+    relied_on = [one["premise"] for one in ruling["premises"] if one["verdict"] == ruling["verdict"]]
+    shown = (working(one) for one in graph.all("reckoning") if one["sums"] and one["premise"] in relied_on)
+    return "".join(f" {one}." for one in dict.fromkeys(shown))
+
+
+def _conflict(finding: Entry, subject: str, graph: EvidenceGraph) -> str:
+    pro, contra = (finding["evidence"][end]["exhibit"] for end in (0, -1))
+    dates = [graph[graph[name]["source"]].get("date") for name in (pro, contra)]
+    said = f"{source_name(graph, pro)} supports {subject}, and {source_name(graph, contra)} contradicts it"
+    first, second = (f"dated {one}" if one else "undated" for one in dates)
+    return f"The sources conflict: {said}." + f" The first is {first}, and the second is {second}." * (first != second)
 
 
 def _why_chosen(finding: Entry, sources: list[str], graph: EvidenceGraph) -> str:

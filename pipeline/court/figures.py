@@ -1,0 +1,112 @@
+"""The figures seat's turn. It speaks last on a premise, and its sums outrank any reading of the same numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from claimcourt.corpora.documents import Document
+from claimcourt.corpora.tables import Span
+from claimcourt.pipeline.court.floor import Floor
+from claimcourt.pipeline.court.hearing import Turn
+from claimcourt.pipeline.court.library import Inquiries
+from claimcourt.pipeline.court.seats import LOCAL_READERS, Seat
+from claimcourt.pipeline.figures import working
+from claimcourt.pipeline.figures.assertions import needs_arithmetic
+from claimcourt.pipeline.figures.cells import cells_of
+from claimcourt.pipeline.figures.locating import Ledger
+from claimcourt.pipeline.figures.prose import in_prose, repeats_figures
+from claimcourt.pipeline.figures.quantities import quantities
+from claimcourt.pipeline.figures.reckoning import reckoned
+from claimcourt.pipeline.figures.sums import DoubtError, Sum
+from claimcourt.pipeline.models.runtime import Runtime
+from claimcourt.provenance.record import Entry, millionths
+from claimcourt.provenance.rulings import v5
+from claimcourt.retrievers.hybrid import Match
+from claimcourt.retrievers.progressive import Excerpt
+
+SEAT = Seat("figures", reader="scholar")
+
+_DOCUMENTS = 12  # reports that look alike rank alike
+_PROSE_EXHIBITS = 3
+_SURE_OF_CELLS, _SURE_OF_PROSE = millionths(0.96), millionths(0.9)
+_NO_CELL = "can't tell which cell is meant, if any: none has all of the claim's names, period and unit"
+
+
+class FiguresSeat:
+    def __init__(self, floor: Floor, inquiries: Inquiries, runtime: Runtime) -> None:
+        self._floor = floor
+        self._hearing = floor.hearing
+        self._claim: str = floor.premise["text"]
+        self.embed, self.rank, self._read = runtime.embed, runtime.rank, runtime.read
+        self._exhibits = floor.graph.exhibits(floor.premise)
+        self._turn = Turn(max((move["round"] for move in floor.graph.all("move")), default=0), SEAT, "expert")
+        corpora = {seat.name: seat.corpus for seat in floor.rules.seats}
+        searched = [(None, inquiries.shared), *((corpora[name], one) for name, one in inquiries.own.items())]
+        self._found: dict[Document, tuple[Match, str | None]] = {
+            match.document: (match, corpus) for corpus, one in searched if one for match in one.with_tables(_DOCUMENTS)
+        }
+
+    def entailments(self, claim: str, passages: Sequence[str]) -> list[float]:
+        self._hearing.reads += len(passages)
+        reader = LOCAL_READERS[str(SEAT.reader)]
+        return [chances[0] for chances in self._read(reader.model, reader.adapted, claim, passages)]
+
+    def speak(self) -> None:
+        ledger = Ledger(cell for document in self._found for cell in cells_of(document, self._claim))
+        try:
+            tabled, doubt = reckoned(self._claim, ledger, self), _NO_CELL
+        except DoubtError as error:
+            tabled, doubt = [], str(error)
+        written = list(self._in_prose(any_figure=bool(tabled)))
+        for sums in (*tabled, *written):
+            self._report(sums, _SURE_OF_CELLS if sums in tabled else _SURE_OF_PROSE)
+        barred = [one["id"] for one in self._exhibits if self._rests_on_a_table(one, ledger)]
+        if not tabled and not written and (barred or doubt != _NO_CELL):
+            reckoning = self._reckoning(sums=[], bars=barred, doubt=doubt)
+            self._floor.move(self._turn, "abstain", reckoning=reckoning["id"])
+
+    def _in_prose(self, any_figure: bool) -> Iterator[list[Sum]]:
+        """Where a source has the claim's own figures and no table speaks, the readers need no help."""
+        excerpts = [self._hearing.excerpts[one["id"]] for one in self._exhibits[:_PROSE_EXHIBITS]]
+        sentences = [_outside_tables(one) for one in excerpts]
+        texts = [
+            " ".join(one.document.text[a:b] for a, b in spans) for one, spans in zip(excerpts, sentences, strict=True)
+        ]
+        if not any_figure and any(repeats_figures(self._claim, text) for text in texts):
+            return
+        for exhibit, excerpt, spans in zip(self._exhibits, excerpts, sentences, strict=False):
+            if sums := in_prose(self._claim, excerpt.document, spans, self, any_figure):
+                self._found[excerpt.document] = excerpt.match, self._floor.graph[exhibit["source"]].get("corpus")
+                yield sums
+
+    def _rests_on_a_table(self, exhibit: Entry, ledger: Ledger) -> bool:
+        """Readers take the right number in the wrong row for support, so their word on figures there doesn't count."""
+        excerpt = self._hearing.excerpts[exhibit["id"]]
+        prose = " ".join(excerpt.document.text[start:end] for start, end in _outside_tables(excerpt))
+        if not needs_arithmetic(self._claim) or (quantities(self._claim) and repeats_figures(self._claim, prose)):
+            return False
+        rows = {cell.row[:2] for cell in ledger.cells if cell.around.document.id == excerpt.document.id}
+        read = [quote for one in (exhibit, *self._floor.graph.readings(exhibit)) for quote in one["quotes"]]
+        return any(quote["start"] < end and start < quote["end"] for start, end in rows for quote in read)
+
+    def _report(self, sums: Sequence[Sum], confidence: int) -> None:
+        cells, exhibits = [cell for one in sums for cell in one.cells], {}
+        for key, around in {id(cell.around): cell.around for cell in cells}.items():
+            spans = dict.fromkeys([*(cell.row[:2] for cell in cells if cell.around is around), *around.quoted])
+            match, corpus = self._found[around.document]
+            excerpt = Excerpt(match, tuple(spans), 0.0, self._claim, "pro", match.score)
+            exhibits[key] = self._hearing.exhibit(self._floor.premise, excerpt, self._turn, corpus)["id"]
+        reckoning = self._reckoning(
+            sums=[working.recorded(one, exhibits) for one in sums], bars=[], confidence=confidence
+        )
+        found: Entry = {"verdict": v5.side(reckoning, self._floor.graph), "confidence": confidence}
+        cites = [{"exhibit": name} for name in dict.fromkeys(exhibits.values())]
+        self._floor.move(self._turn, "reckon", reckoning=reckoning["id"], cites=cites, **found)
+
+    def _reckoning(self, **fields: object) -> Entry:
+        return self._hearing.add("reckoning", premise=self._floor.premise["id"], **fields, **self._turn.fields())
+
+
+def _outside_tables(excerpt: Excerpt) -> list[Span]:
+    tables = [table.span for table in excerpt.document.all_tables]
+    return [(start, end) for start, end in excerpt.spans if not any(start < b and a < end for a, b in tables)]

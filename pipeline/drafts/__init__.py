@@ -1,0 +1,1 @@
+"""Whole drafts and model answers: from their sentences to claims, and from verdicts back to places in them."""

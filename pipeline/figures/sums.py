@@ -1,0 +1,144 @@
+"""One sum on cells, in the terms of the claim: its unit, its sign and its precision."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from claimcourt.pipeline.figures.assertions import Assertion
+from claimcourt.pipeline.figures.cells import Cell
+from claimcourt.pipeline.figures.quantities import Bounds, Quantity
+from claimcourt.pipeline.figures.units import DATE, PERCENT, POINTS, Unit, converted, same_currency
+from claimcourt.pipeline.figures.vocabulary import CHANGES, EXPENSE, GAIN, LOSS
+from claimcourt.provenance.rulings import v5
+
+_RELATIVE = ("growth", "ratio", "share")
+
+
+class DoubtError(Exception):
+    """The seat has found the table, and can't rule on it. The message follows "The figures seat"."""
+
+
+@dataclass(frozen=True)
+class Sum:
+    """`values` are the cells', in `unit` but with no scale. It holds if its result, signed, is within `bounds`."""
+
+    operation: str
+    cells: Sequence[Cell]
+    values: Sequence[Decimal]
+    unit: Unit
+    sign: int
+    bounds: Bounds
+    claimed: Quantity | None
+    same_unit: bool = True
+
+    @property
+    def result(self) -> Decimal:
+        return v5.worked_out(self.operation, self.values)
+
+    @property
+    def holds(self) -> bool:
+        return self.same_unit and v5.is_within(self.sign * self.result, self.bounds)
+
+
+def fits(assertion: Assertion, cell: Cell) -> bool:
+    """Whether the cell is the kind of figure that the sum takes."""
+    unit, claimed = cell.quantity.unit, assertion.quantity
+    if assertion.of_change and not any(label.words & CHANGES for label in cell.labels):
+        return False
+    if claimed is None:
+        return unit.measure != DATE or assertion.operation != "value"
+    if DATE in (unit.measure, claimed.unit.measure):
+        return unit.measure == claimed.unit.measure
+    if assertion.operation in _RELATIVE:
+        return assertion.operation != "share" or not unit.is_relative
+    return is_comparable(claimed, unit, is_difference=assertion.operation in ("difference", "gap"))
+
+
+def is_comparable(claimed: Quantity, unit: Unit, is_difference: bool = False) -> bool:
+    wanted = claimed.beside(unit).unit
+    if is_difference and unit.measure == PERCENT:
+        return wanted.measure in (POINTS, None) and not wanted.currency
+    if wanted.measure:
+        return unit.measure is not None and converted(Decimal(1), unit.measure, wanted.measure) is not None
+    return not unit.is_relative and not (wanted.currency and unit.measure)
+
+
+def done(assertion: Assertion, cells: Sequence[Cell]) -> list[Sum]:
+    """One, but for a range, which has one for each end that the claim gives."""
+    if any(cell.quantity.upper is not None for cell in cells):
+        return _ends(assertion, cells[0])
+    first, operation = cells[0].quantity, assertion.operation
+    claimed = assertion.quantity and assertion.quantity.beside(first.unit)
+    absolute = claimed if claimed and not claimed.unit.is_relative else None
+    unit = absolute.unit if absolute and absolute.unit.measure not in (None, first.unit.measure) else first.unit
+    if any(not same_currency(cell.quantity.unit.currency, first.unit.currency) for cell in cells):
+        raise DoubtError("has no exchange rate to compare figures in different currencies")
+    values = [_value(cell, unit, assertion) for cell in cells]
+    if operation in _RELATIVE and (sum(values[1:]) <= 0 or values[0] < 0):
+        raise DoubtError("can't take a percentage across a change of sign, or of nothing")
+    found = Sum(operation, cells, values, unit, assertion.sign, _bounds(assertion, claimed), claimed)
+    if absolute and absolute.unit.currency and not same_currency(absolute.unit.currency, first.unit.currency):
+        # The table's own number in another currency is a slip. Any other may be a conversion.
+        if not first.unit.currency or not found.holds:
+            stated = f"is in {first.unit.currency}" if first.unit.currency else "states no currency"
+            raise DoubtError(f"can't compare {absolute.text} with a figure that {stated}")
+        return [replace(found, same_unit=False)]
+    if operation == "value" and claimed and not found.holds and _is_too_rough(first, claimed):
+        raise DoubtError(f"finds {f'{first.text} {first.unit}'.strip()}, which is less exact than the claim")
+    return [found]
+
+
+def _is_too_rough(stated: Quantity, claimed: Quantity) -> bool:
+    """Such as 1.2 billion, for a claim of 1,240 million."""
+    step, gap = stated.step * stated.unit.factor, claimed.value - stated.value
+    if (
+        claimed.hedge
+        or claimed.unit.measure not in (None, stated.unit.measure)
+        or step <= claimed.step * claimed.unit.factor
+    ):
+        return False
+    return 0 <= gap < step if stated.unit.measure == DATE else abs(gap) <= step / 2
+
+
+def _ends(assertion: Assertion, cell: Cell) -> list[Sum]:
+    claimed, stated = assertion.quantity, cell.quantity
+    if assertion.operation != "value" or not claimed or (claimed.upper is None and not assertion.end):
+        raise DoubtError(f'finds only a range, {stated.text}, for "{cell.name}"')
+    ends = {"low": (stated.number, claimed.number), "high": (stated.upper, claimed.upper or claimed.number)}
+    return [
+        one
+        for name, (theirs, ours) in ends.items()
+        if claimed.upper is not None or name == assertion.end
+        for one in done(
+            replace(assertion, quantity=replace(claimed, number=ours, upper=None, hedge=None)),
+            [replace(cell, quantity=replace(stated, number=theirs or Decimal(0), upper=None))],
+        )
+    ]
+
+
+def _value(cell: Cell, unit: Unit, assertion: Assertion) -> Decimal:
+    """Accounts show a cost as negative, and may show a loss as positive. A claim gives the size of either."""
+    quantity = cell.quantity
+    value = (
+        converted(quantity.value, quantity.unit.measure or PERCENT, unit.measure) if unit.measure else quantity.value
+    )
+    if value is None:
+        raise DoubtError("can't compare figures that measure different things")
+    if assertion.quantity and assertion.quantity.number < 0:
+        return value
+    if LOSS.search(cell.name) and not GAIN.search(cell.name):
+        return abs(value) if assertion.of_loss or not quantity.unit.currency else -abs(value)
+    if assertion.of_loss:
+        return -value
+    return abs(value) if EXPENSE.search(cell.name) and not assertion.of_change else value
+
+
+def _bounds(assertion: Assertion, claimed: Quantity | None) -> Bounds:
+    if claimed is None:
+        return [(">=" if assertion.operation in ("lead", "lag") else ">", Decimal(0))]
+    if claimed.unit.measure == DATE:
+        return [(">=", claimed.number), ("<", claimed.number + claimed.step)]
+    has_direction = assertion.operation in ("difference", "growth") or assertion.of_loss
+    return [*claimed.bounds(), *([(">", Decimal(0))] if has_direction and claimed.number > 0 else [])]
