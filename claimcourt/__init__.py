@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from claimcourt.auditing import audit_bundle
     from claimcourt.corpora.documents import Document
     from claimcourt.errors import ClaimcourtError
+    from claimcourt.evaluator import CourtEvaluator
     from claimcourt.pipeline.claims import Claim
     from claimcourt.pipeline.court.seats import Seat
     from claimcourt.pipeline.decisions import Decision
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Claim",
     "ClaimcourtError",
+    "CourtEvaluator",
     "Decision",
     "Document",
     "Question",
@@ -32,6 +34,7 @@ __all__ = [
 _HOMES = {
     "Claim": "pipeline.claims",
     "ClaimcourtError": "errors",
+    "CourtEvaluator": "evaluator",
     "Decision": "pipeline.decisions",
     "Document": "corpora.documents",
     "Question": "pipeline.questions",

@@ -24,6 +24,9 @@ from claimcourt.pipeline.claims import Claim, Unreadable
 from claimcourt.pipeline.convening import convene
 from claimcourt.pipeline.court.options import CourtOptions
 from claimcourt.pipeline.decisions import Deciding, Decision
+from claimcourt.pipeline.drafts.answers import AnswerCheck, Context, check_answer, check_answers
+from claimcourt.pipeline.drafts.findings import DraftCheck, check_draft
+from claimcourt.pipeline.drafts.manuscripts import read_manuscript
 from claimcourt.pipeline.evaluation import Evaluation, evaluate
 from claimcourt.pipeline.questions import Question, read_questions
 from claimcourt.pipeline.records import intact_record
@@ -150,6 +153,49 @@ class Workspace:
             return self._batch(read_claims(file), effort, debate, cache, court, as_of).run(read_claims(file))
         given = (Claim(claim) if isinstance(claim, str) else claim for claim in claims)
         return self._batch([], effort, debate, cache, court, as_of).run(given)
+
+    def check(
+        self,
+        draft: PathLike,
+        *,
+        effort: str | None = None,
+        debate: bool = True,
+        cache: bool = True,
+        as_of: Day | None = None,
+        encoding: str | None = None,
+        progress: Callable[[], None] = _quiet,
+        **court: Unpack[CourtOptions],
+    ) -> DraftCheck:
+        """Check each sentence of a file against the corpus, or against the documents that it cites."""
+        manuscript, batch = read_manuscript(Path(draft), encoding), self._batch([], effort, debate, cache, court, as_of)
+        return DraftCheck(str(draft), manuscript.text, list(check_draft(batch, manuscript, progress)))
+
+    def check_answer(
+        self,
+        answer: str,
+        context: Context,
+        *,
+        question: str = "",
+        effort: str | None = None,
+        debate: bool = True,
+        cache: bool = True,
+        **court: Unpack[CourtOptions],
+    ) -> AnswerCheck:
+        """Check a model's answer against the context that it was given. No corpus is needed."""
+        return check_answer(self._batch([], effort, debate, cache, court), answer, context, question)
+
+    def check_answers(
+        self,
+        rows: PathLike,
+        *,
+        effort: str | None = None,
+        debate: bool = True,
+        cache: bool = True,
+        encoding: str | None = None,
+        **court: Unpack[CourtOptions],
+    ) -> Iterator[AnswerCheck]:
+        """The same for a file of `question`, `answer` and `context`, as you iterate."""
+        return check_answers(self._batch([], effort, debate, cache, court), RowFile(Path(rows), encoding=encoding))
 
     def decide(
         self,

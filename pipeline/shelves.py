@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from claimcourt.corpora.dates import is_later
@@ -32,7 +32,7 @@ class Shelves:
         self._dated: dict[str, CorpusIndex] = {}
         self._site = site
         self._seats = seats
-        self._embedder = embedder
+        self._pool = lru_cache(maxsize=1)(partial(Pool, embedder=embedder))  # an answer's sentences share one
 
     def library(self, claim: Claim) -> Library:
         context, filters = claim.context_documents(), claim.filters()
@@ -41,7 +41,7 @@ class Shelves:
             documents = [one for one in documents if not (self._as_of and is_later(one, self._as_of))]
             if not any(character.isalnum() for document in documents for character in document.text):
                 raise InputError("The claim's `context` has no text to check against. Fill it in, or leave it out.")
-            return Library(Pool(documents, self._embedder))
+            return Library(self._pool(tuple(documents)))
         indexes: dict[str | None, Searchable] = {}
         mismatch = None
         for name, snapshot in self.snapshots.items():

@@ -117,9 +117,13 @@ class Verdict:
 
 def as_row(result: Any, without: Sequence[str] = ()) -> dict[str, Any]:
     """A verdict's or a decision's fields, less some that are empty, and then the user's own columns."""
-    row = asdict(result, dict_factory=lambda pairs: {k: v for k, v in pairs if v or k not in _IF_SET})
+    row = asdict(result, dict_factory=without_unset)
     own = beside(result.columns, [one.name for one in fields(result)])
     return {name: value for name, value in row.items() if name not in (*without, "columns")} | own
+
+
+def without_unset(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value for name, value in pairs if value or name not in _IF_SET}
 
 
 def beside(columns: Mapping[str, Any], taken: Iterable[str]) -> dict[str, Any]:

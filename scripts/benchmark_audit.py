@@ -52,12 +52,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         longest = filled(site, real, args.verdicts, Path(scratch))[0]
         run = claimcourt("--workspace", scratch, "audit", "--all")
-        print(f"{run.output}{fmean(map(len, real)):.0f} entries each: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
+        print(f"{run.output}{fmean(map(len, real)):.0f} entries each: {run.seconds:.1f} s")
         said = " ".join(entry["text"] for record in real for entry in record if entry["kind"] == "move")
         Path(scratch, "said.txt").write_text(" ".join(said.split()[:WORDS]), "utf-8")
-        for flags in (["--verdict", longest], []):
-            command = ("--workspace", scratch, "attribute", Path(scratch, "said.txt"), "--json", *flags)
-            print(f"attribute {flags[:1]}: {median(claimcourt(*command).seconds for _ in range(SHORT_RUNS)):.2f} s")
+        command = ("--workspace", scratch, "attribute", Path(scratch, "said.txt"), "--json", "--verdict", longest)
+        print(f"attribute: {median(claimcourt(*command).seconds for _ in range(SHORT_RUNS)):.2f} s")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Run:
     seconds: float
-    megabytes: float  # at its peak
+    megabytes: float  # at its peak, which Linux puts no lower than this process's size
     output: str
 
 

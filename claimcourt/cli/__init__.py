@@ -11,6 +11,7 @@ from claimcourt.cli import (
     attribute,
     audit,
     blame,
+    check,
     checkpoint,
     corpus,
     decide,
@@ -68,7 +69,7 @@ def main() -> None:
     """
 
 
-_CHECKING = (ingest, corpus, search, verify, decide, evaluate, tune, models)
+_CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, tune, models)
 _AUDITING = (audit, attribute, blame, checkpoint, export, key)
 for _module in (*_CHECKING, *_AUDITING):
     main.add_command(_module.command)

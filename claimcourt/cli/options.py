@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-SOME_FAILED, BAD_INPUT, UNTRUSTED, INTERRUPTED = 1, 2, 3, 130
+SOME_FAILED, BAD_INPUT, UNTRUSTED, GATE_TRIPPED, INTERRUPTED = 1, 2, 3, 4, 130
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_PIPE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -34,6 +34,11 @@ encoding_option = click.option(
 )
 column_option = click.option(
     "--claim-column", metavar="NAME", help="The column that holds the claim.  [default: claim]"
+)
+gate_option = click.option(
+    "--fail-on",
+    type=click.Choice(["refuted", "unsupported"], case_sensitive=False),
+    help="Exit 4 if any claim is refuted, or is anything but supported. An error counts as either.",
 )
 as_of_option = click.option("--as-of", metavar="DATE", help="Ignore documents that are dated later.")
 debate_option = click.option("--no-debate", is_flag=True, help="One retrieval and one reading.")

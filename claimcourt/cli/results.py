@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from claimcourt.cli.options import SOME_FAILED, note
+from claimcourt.cli.options import GATE_TRIPPED, SOME_FAILED, note
 from claimcourt.cli.progress import progress
 from claimcourt.outputs import json_line, result_writer
 from claimcourt.pipeline.claims import Claim, Unreadable
@@ -97,7 +97,7 @@ class Tally:
                     note(f"{self._noun.capitalize()} {result.id}: {result.error}")
                 advance()
 
-    def finish(self, verb: str, out: Path | None) -> None:
+    def finish(self, verb: str, out: Path | None, trips: Callable[[str], bool] = lambda _: False) -> None:
         counts = ", ".join(f"{count} {outcome}" for outcome, count in self._counts.most_common())
         seconds = time.monotonic() - self._started
         note(f"{verb} {self._counts.total()} in {seconds:.0f} s: {counts}.{f' Wrote {out}.' if out else ''}")
@@ -107,5 +107,7 @@ class Tally:
             note(f"Warning: a seat failed on {failed} of them. `claimcourt audit VERDICT_ID` says why.")
         if foreign := self._flags["other_language"]:
             note(f"Warning: {foreign} of them, or their sources, are not in English. {LANGUAGE_SETTING}")
+        if any(map(trips, self._counts)):
+            sys.exit(GATE_TRIPPED)
         if self._counts["ERROR"]:
             sys.exit(SOME_FAILED)

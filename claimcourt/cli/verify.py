@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,14 @@ import click
 from claimcourt.cli.court import court_options
 from claimcourt.cli.options import (
     FILE_OR_PIPE,
+    GATE_TRIPPED,
     NEW_FILE,
     as_of_option,
     column_option,
     debate_option,
     effort_option,
     encoding_option,
+    gate_option,
     json_option,
     open_workspace,
     place_options,
@@ -24,6 +27,7 @@ from claimcourt.cli.options import (
 @click.argument("file", type=FILE_OR_PIPE, required=False)
 @click.option("--claim", help="One claim to check.")
 @click.option("-o", "--out", type=NEW_FILE, help="Write the verdicts here: .jsonl, .csv or .xlsx.")
+@gate_option
 @column_option
 @encoding_option
 @as_of_option
@@ -37,6 +41,7 @@ def command(
     file: Path | None,
     claim: str | None,
     out: Path | None,
+    fail_on: str | None,
     claim_column: str | None,
     encoding: str | None,
     no_debate: bool,
@@ -58,6 +63,7 @@ def command(
     from claimcourt.cli.results import Tally, destination, refuse_overwriting, rereadable
     from claimcourt.outputs import VERDICT_COLUMNS
     from claimcourt.pipeline.claimfiles import RowFile, read_claims
+    from claimcourt.pipeline.drafts.findings import trips
 
     if (file is None) == (claim is None):
         raise click.UsageError("Give either a FILE of claims or --claim TEXT.")
@@ -65,11 +71,11 @@ def command(
     settings: dict[str, Any] = {"debate": not no_debate, "cache": not no_cache, **court}
     if file is None:
         with destination(out, as_json, VERDICT_COLUMNS, lambda one: show_answer(*one)) as write:
-            write(open_workspace().verify(claim or "", **settings))
-        return
+            write(verdict := open_workspace().verify(claim or "", **settings))
+        sys.exit(GATE_TRIPPED if fail_on and trips(verdict.verdict, fail_on) else 0)
     with rereadable(file) as rows:
         tally = Tally("claim", read_claims(RowFile(rows, claim_column, encoding)), lambda one: one.verdict)
         with destination(out, as_json, VERDICT_COLUMNS, show_verdicts, tally.columns) as write:
             verdicts = open_workspace().verify_many(rows, claim_column=claim_column, encoding=encoding, **settings)
             tally.follow(verdicts, write)
-    tally.finish("Checked", out)
+    tally.finish("Checked", out, lambda verdict: bool(fail_on and trips(verdict, fail_on)))

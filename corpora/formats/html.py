@@ -29,14 +29,16 @@ _LINE_BREAK = "\u2028"
 _PARAGRAPH_BREAK = re.compile(f"{_LINE_BREAK}[ \\t\\r\\n]*{_LINE_BREAK}")
 
 
-def read(path: Path) -> Draft:
+def markup_of(path: Path) -> str:
     from bs4 import UnicodeDammit
 
     limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
+    return UnicodeDammit(path.read_bytes(), is_html=True, user_encodings=["utf-8"]).unicode_markup or ""
+
+
+def read(path: Path) -> Draft:
     with blaming(path, "web page"):
-        page = parsed(
-            UnicodeDammit(path.read_bytes(), is_html=True, user_encodings=["utf-8"]).unicode_markup or "", path
-        )
+        page = parsed(markup_of(path), path)
         draft, stated = Draft(), tidy(page.findtext(".//title") or "")
         draft.metadata = {"date": tidy(published[0])} if (published := page.xpath(_PUBLISHED)) else {}
         clutter.drop_unseen(page)

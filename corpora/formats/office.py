@@ -10,25 +10,31 @@ from claimcourt.corpora import limits
 from claimcourt.corpora.formats.draft import Draft, tidy
 from claimcourt.corpora.formats.html import add_html, parsed
 from claimcourt.corpora.formats.tables import add_table
-from claimcourt.corpora.packages import opening_package
+from claimcourt.corpora.packages import blaming, opening_package
 from claimcourt.errors import InputError
 
 _STYLES = "p[style-name='Title'] => h1.title:fresh"
 _LONGEST_HEADING = 80
 
 
-def read_word(path: Path) -> Draft:
-    """With tracked changes as if accepted. Each note follows the paragraph that refers to it."""
+def word_page(path: Path) -> Any:
+    """As HTML, with tracked changes as if accepted."""
     import mammoth
 
-    draft = Draft()
     with opening_package(path, "Word file"), path.open("rb") as file:
         settings = {"include_embedded_style_map": False, "external_file_access": False, "convert_image": lambda _: []}
         page = parsed(mammoth.convert_to_html(file, style_map=_STYLES, **settings).value, path)
+    if not page.xpath("//h1[not(@class)] | //h2 | //h3"):
+        _find_headings(page)
+    return page
+
+
+def read_word(path: Path) -> Draft:
+    """Each note follows the paragraph that refers to it."""
+    draft, page = Draft(), word_page(path)
+    with blaming(path, "Word file"):
         _bring_notes_up(page)
         draft.title = tidy(page.xpath("string(//h1[@class='title'] | //body/*[1][self::h1])"))
-        if not page.xpath("//h1[not(@class)] | //h2 | //h3"):
-            _find_headings(page)
         add_html(draft, page)
     return draft
 

@@ -39,10 +39,10 @@ def split_premises(claim: str) -> list[str]:
     premises: list[str] = []
     for start, end in sentence_spans(claim):
         sentence = claim[start:end]
-        if premises and not (_is_clause(sentence) and _is_clause(premises[-1]) and sentence[0].isupper()):
+        if premises and not (is_clause(sentence) and is_clause(premises[-1]) and sentence[0].isupper()):
             premises[-1] += f" {sentence}"
         else:
-            premises += _clauses(_with_subject(sentence, _subject(premises[0]) if premises else None))
+            premises += _clauses(_with_subject(sentence, subject_of(premises[0]) if premises else None))
     if len(premises) < 2:
         return [claim]
     return [premise if premise[-1] in ".!?\"'" else f"{premise}." for premise in dict.fromkeys(premises)]
@@ -81,9 +81,9 @@ def _clauses(sentence: str) -> list[str]:
     for joint in _JOINT.finditer(sentence):
         left, right = sentence[: joint.start()], sentence[joint.end() :]
         enclosed = left.count("(") > left.count(")") or left.count('"') % 2
-        if enclosed or not _is_clause(left) or _SCOPE.search(left) or _LOOSE_PRONOUN.search(left):
+        if enclosed or not is_clause(left) or _SCOPE.search(left) or _LOOSE_PRONOUN.search(left):
             continue
-        if whole := _standing_alone(right, _subject(left), punctuated=joint[0][0] in ",;", listing="," in left):
+        if whole := _standing_alone(right, subject_of(left), punctuated=joint[0][0] in ",;", listing="," in left):
             return [left, *_clauses(whole[0].upper() + whole[1:])]
     return [sentence]
 
@@ -96,8 +96,8 @@ def _standing_alone(right: str, subject: str | None, punctuated: bool, listing: 
         shares_only_subject = re.match(rf"(?:{_FINITE})\b", right) or punctuated
         return f"{subject} {right}" if subject and shares_only_subject else None
     if _SUBJECT_PRONOUN.match(right) or _POSSESSIVE.match(right):
-        return _with_subject(right, subject) if subject and _subject(right) else None
-    return right if punctuated and not listing and _NEW_SUBJECT.match(right) and _subject(right) else None
+        return _with_subject(right, subject) if subject and subject_of(right) else None
+    return right if punctuated and not listing and _NEW_SUBJECT.match(right) and subject_of(right) else None
 
 
 def _with_subject(clause: str, subject: str | None) -> str:
@@ -108,7 +108,7 @@ def _with_subject(clause: str, subject: str | None) -> str:
     return clause
 
 
-def _subject(clause: str) -> str | None:
+def subject_of(clause: str) -> str | None:
     verb = _VERB.search(clause)
     if not verb or _NOT_A_SUBJECT.match(clause) or _SCOPE.search(clause[: verb.start()]):
         return None
@@ -116,5 +116,5 @@ def _subject(clause: str) -> str | None:
     return subject if 0 < len(subject.split()) <= _LONGEST_SUBJECT else None
 
 
-def _is_clause(text: str) -> bool:
+def is_clause(text: str) -> bool:
     return len(text.split()) >= _SHORTEST_CLAUSE and _VERB.search(text) is not None

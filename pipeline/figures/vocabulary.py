@@ -77,6 +77,11 @@ CHANGES = words("change growth increase variance yoy")
 CONTRASTED = words(
     "import export men women male female boys girls inflow outflow arrivals departures assets liabilities"
 )
+# In a draft, these are taken to be those of the company last named.
+ACCOUNTS = words("""
+    revenue profit cost income margin net gross operating total debt cash flow assets liabilities equity dividend ebitda
+    employees capital free tax
+""")
 COUNTED = words("employee number customers stores units sites branches subscribers members")
 
 UP = (

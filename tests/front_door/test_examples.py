@@ -1,6 +1,11 @@
+import json
+import os
 import re
 import runpy
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -42,6 +47,14 @@ EXPECTED = {
     "change-description": [
         f"{end} | diff: {v} | docs: {v}" for end, v in (("seconds.", S), ("times.", R), ("gzip.", N))
     ],
+    "draft": [
+        f"line 5: {S} (confirmed)",
+        f"line 5: {R} (not_in_cited_source) The Saltmere ferry carries",
+        f"line 6: {N} (in_another_source)",
+        f"line 6: {S} (no citation) The Gannet Island lighthouse is 31",
+        "(source_not_in_corpus)",
+        "line 3: NOT_CHECKED (no citation) opinion",
+    ],
     "langgraph-loop": [f"Check 1: {S} {R} {N}", f"Check 2: {S} {S}", "The crossing takes 35 minutes"],
 }
 
@@ -52,3 +65,10 @@ def test_each_example_runs_and_finds_what_its_readme_says(root, capsys, name):
     runpy.run_path(f"examples/{name}/run.py")
     printed = capsys.readouterr().out
     assert [line for line in EXPECTED[name] if line not in printed] == []
+
+
+def test_the_gate_stops_the_answer_that_invents_something(root, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    assert subprocess.run([root / "examples" / "ci-gate" / "gate.sh"], check=False).returncode == 4
+    rows = map(json.loads, Path("findings.jsonl").read_text("utf-8").splitlines())
+    assert [[span["text"] for span in row["unsupported"]] for row in rows] == [[], ["It has a restaurant on board."]]

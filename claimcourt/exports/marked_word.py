@@ -1,0 +1,74 @@
+"""A draft as a Word file, with a comment on each sentence that was checked."""
+
+from __future__ import annotations
+
+import re
+from copy import deepcopy
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from claimcourt.corpora.packages import opening_package
+from claimcourt.exports.remarks import remark
+from claimcourt.pipeline.drafts.findings import NOT_CHECKED, DraftCheck
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ADDED_IN_READING = re.compile(r"\[\^\d+\]|\]\((?:[^()\s]|\([^()\s]*\))*\)")
+
+
+def write_marked_word(check: DraftCheck, path: Path) -> None:
+    """A copy, if the draft is a Word file. Otherwise a new one of its text."""
+    import docx
+    from docx.text.run import Run
+
+    is_copy = check.source.lower().endswith(".docx")
+    if is_copy:
+        with opening_package(Path(check.source), "Word file"):
+            document = docx.Document(check.source)
+    else:
+        document = docx.Document()
+        for paragraph in re.split(r"\n\s*\n", check.text):
+            document.add_paragraph(_for_xml(paragraph))
+    paragraphs, reached = document.element.body.xpath(".//w:p"), (0, 0)
+    for finding in (one for one in check.findings if one.verdict != NOT_CHECKED):
+        words = _ADDED_IN_READING.sub("", finding.text) if is_copy else finding.text
+        runs, reached = _runs_of(_letters(words), paragraphs, reached)
+        anchors = [Run(run, document) for run in runs] or [document.add_paragraph().add_run(_for_xml(words))]
+        document.add_comment(anchors, _for_xml(remark(finding)), author="claimcourt", initials="cc")
+    with path.open("wb") as file:
+        document.save(file)
+
+
+def _runs_of(letters: str, paragraphs: list[Any], since: tuple[int, int]) -> tuple[list[Any], tuple[int, int]]:
+    """Those that hold the letters' next occurrence, and where that ends: by paragraph, and letters into it."""
+    for number in range(since[0], len(paragraphs)):
+        held = "".join(_letters(run.text) for run in paragraphs[number].xpath(".//w:r"))
+        if letters and (start := held.find(letters, since[1] if number == since[0] else 0)) >= 0:
+            end = start + len(letters)
+            for edge in (start, end):
+                _split(paragraphs[number], edge)
+            runs = paragraphs[number].xpath(".//w:r")
+            ends = list(accumulate(len(_letters(run.text)) for run in runs))
+            return [
+                run for run, last in zip(runs, ends, strict=True) if start < last <= end and _letters(run.text)
+            ] or runs, (number, end)
+    return [], since
+
+
+def _split(paragraph: Any, edge: int) -> None:
+    """End a run after that many letters, so that a comment covers one sentence. One with more than text stays whole."""
+    for run in paragraph.xpath(".//w:r"):
+        places = [place for place, character in enumerate(run.text) if character.isalnum()]
+        if 0 < edge < len(places) and not run.xpath("*[not(self::w:rPr or self::w:t or self::w:br)]"):
+            text, rest = run.text, deepcopy(run)
+            run.text, rest.text = text[: places[edge]], text[places[edge] :]
+            run.addnext(rest)
+        edge -= len(places)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+def _for_xml(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", text)

@@ -1,0 +1,125 @@
+"""What was found of each sentence of a draft or an answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from claimcourt.errors import InputError
+from claimcourt.pipeline.batch import Batch
+from claimcourt.pipeline.claims import Claim
+from claimcourt.pipeline.drafts.cited import Catalogue
+from claimcourt.pipeline.drafts.manuscripts import Manuscript
+from claimcourt.pipeline.drafts.statements import Statement, statements
+from claimcourt.pipeline.verdicts import ERROR, Evidence, Verdict, without_unset
+from claimcourt.provenance.rulings.v1 import REFUTED, SUPPORTED
+from claimcourt.retrievers.hybrid import HybridSearch
+
+NOT_CHECKED = "NOT_CHECKED"
+GATES = ("refuted", "unsupported")
+CITATION_FINDINGS = {
+    "confirmed": "The cited source says this.",
+    "not_in_cited_source": "The cited source doesn't say this.",
+    "in_another_source": "The cited source doesn't say this, but another source does.",
+    "source_not_in_corpus": "The cited source is not in the corpus.",
+}
+
+_SEARCHED = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`text` is the sentence, from `start` to `end`, and `claim` is what the court heard.
+
+    Where it cites documents, the verdict is on those alone. If they fail it, `elsewhere` is the whole corpus's.
+    """
+
+    text: str
+    start: int
+    end: int
+    line: int
+    page: int | None
+    claim: str | None
+    verdict: str
+    reason: str
+    confidence: float | None = None
+    verdict_id: str | None = None
+    evidence: list[Evidence] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    citation: str | None = None
+    cited: list[str] = field(default_factory=list)
+    elsewhere: Verdict | None = None
+    support: float | None = None  # the chance that it is supported
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self, dict_factory=without_unset) | {"elsewhere": self.elsewhere and self.elsewhere.to_dict()}
+
+
+@dataclass(frozen=True)
+class DraftCheck:
+    """The findings' offsets are into `text`, which for Markdown and plain text is the file's own."""
+
+    source: str
+    text: str = field(repr=False)
+    findings: list[Finding]
+
+    def fails(self, fail_on: str) -> bool:
+        return any(trips(finding.verdict, fail_on) for finding in self.findings)
+
+
+def trips(verdict: str, fail_on: str) -> bool:
+    if fail_on not in GATES:
+        raise InputError(f"There is no gate {fail_on!r}. Choose one of: {', '.join(GATES)}.")
+    return verdict in (REFUTED, ERROR) or (fail_on == "unsupported" and verdict not in (SUPPORTED, NOT_CHECKED))
+
+
+def check_draft(batch: Batch, manuscript: Manuscript, progress: Callable[[], None]) -> Iterator[Finding]:
+    said = list(statements(manuscript))
+    catalogue = _catalogue(batch) if any(one.claim and one.citations for one in said) else None
+    cited = [[catalogue.meant_by(cite) for cite in one.citations] if catalogue and one.claim else [] for one in said]
+    ids = [list(dict.fromkeys(name for names in each for name in names)) for each in cited]
+    claims = [Claim(one.claim, sources=names or None) for one, names in zip(said, ids, strict=True) if one.claim]
+    batch.require_evidence_for(claims)
+    for one, each, names, finding in zip(said, cited, ids, found(manuscript, said, batch.run(claims)), strict=True):
+        missing = [cite.text for cite, meant in zip(one.citations, each, strict=False) if not meant]
+        yield _with_citation(replace(finding, cited=names), missing, batch) if each else finding
+        progress()
+
+
+def found(manuscript: Manuscript, said: Sequence[Statement], verdicts: Iterable[Verdict]) -> Iterator[Finding]:
+    """`verdicts` has one for each statement that has a claim."""
+    remaining = iter(verdicts)
+    for one in said:
+        place = one.start, one.end, manuscript.line(one.start), manuscript.page(one.start)
+        made = partial(Finding, manuscript.text[one.start : one.end], *place, one.claim)
+        if not one.claim:
+            yield made(NOT_CHECKED, str(one.kind))
+            continue
+        ruled = next(remaining)
+        opposite = {SUPPORTED: REFUTED, REFUTED: SUPPORTED} if one.denied else {}
+        reason = f"The answer denies this. {ruled.reason}" if one.denied else ruled.reason
+        grounds = ruled.confidence, ruled.verdict_id, ruled.evidence, ruled.flags
+        support = ruled.probabilities[opposite.get(SUPPORTED, SUPPORTED)]
+        yield replace(made(opposite.get(ruled.verdict, ruled.verdict), reason, *grounds), support=support)
+
+
+def _with_citation(finding: Finding, missing: Sequence[str], batch: Batch) -> Finding:
+    if finding.verdict == ERROR:
+        return finding
+    if missing and (not finding.cited or finding.verdict != SUPPORTED):
+        return replace(finding, citation="source_not_in_corpus")
+    if finding.verdict == SUPPORTED:
+        return replace(finding, citation="confirmed")
+    [wider] = batch.run([Claim(str(finding.claim))])
+    others = [one for one in wider.evidence if one.stance == SUPPORTED and one.doc_id not in finding.cited]
+    is_elsewhere = others and wider.verdict in (SUPPORTED, "DISPUTED")
+    return replace(finding, citation="in_another_source" if is_elsewhere else "not_in_cited_source", elsewhere=wider)
+
+
+def _catalogue(batch: Batch) -> Catalogue:
+    library = batch.shelves.library(Claim(""))
+    searches = [HybridSearch(one, batch.court.runtime) for one in filter(None, (library.shared, *library.own.values()))]
+    labels = (label for snapshot in batch.shelves.snapshots.values() for _, label in snapshot.labels())
+    return Catalogue(labels, lambda query: [hit.document for one in searches for hit in one.search(query, _SEARCHED)])
