@@ -10,7 +10,9 @@ from pathlib import Path
 from courts import add_model_arguments, audited, batch_for
 from public_sets import DEV_SETS, TRAIN_SETS, Row, arguments, opened, rows
 
+from claimcourt.pipeline.batch import Batch
 from claimcourt.pipeline.claims import Claim
+from claimcourt.pipeline.convening import convene
 from claimcourt.pipeline.figures.quantities import quantities
 from claimcourt.pipeline.site import Site
 from claimcourt.provenance import rulings
@@ -48,18 +50,24 @@ def on_tables(args: argparse.Namespace) -> None:
         print(f"{name}: {right} of {len(claims)} right; by label and verdict: {dict(sorted(pairs.items()))}")
 
 
+def _has_a_say(site: Site, args: argparse.Namespace, row: Row) -> bool:
+    """On the opening exhibits, which spares a debate on the others."""
+    entries = Batch(site, convene(site, args.effort, debate=False)).hear(Claim(row["claim"]))
+    return any(entry["kind"] == "reckoning" for entry in entries)
+
+
 def on_public_sets(args: argparse.Namespace) -> None:
     """They have no tables, so only a claim with a quantity can get another verdict."""
     for name in args.sets or (TRAIN_SETS if args.train else DEV_SETS):
         every = rows(args.data / name / ("train.jsonl" if args.train else "dev.jsonl"))
         claims = [row for row in every if quantities(row["claim"])][: args.limit]
-        found = with_and_without(opened(args.data, args.workspace, name), args, claims)
+        site, count = opened(args.data, args.workspace, name), len(claims)
+        claims = [row for row in claims if _has_a_say(site, args, row)]
+        found = with_and_without(site, args, claims)
         changed = [(row["label"], *pair) for row, pair in zip(claims, found, strict=True) if len(set(pair)) > 1]
         gained, lost = (sum(one[0] == one[place] for one in changed) for place in (1, 2))
-        print(
-            f"{name}: {len(claims)} of {len(every)} have a quantity; {len(changed)} change, +{gained} -{lost}",
-            flush=True,
-        )
+        counted = f"{count} of {len(every)} have a quantity, and {len(claims)} get a sum"
+        print(f"{name}: {counted}; {len(changed)} change, +{gained} -{lost}", flush=True)
 
 
 def main() -> None:
