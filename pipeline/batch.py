@@ -6,6 +6,7 @@ import json
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
@@ -40,6 +41,11 @@ class Batch:
         self.shelves = Shelves(site, court.rules.seats, court.runtime, None if as_of is None else days(str(as_of))[1])
         self._site = site
         self._cache = cache
+
+    def favouring(self, odds: float) -> Batch:
+        batch = copy(self)
+        batch.court = replace(self.court, calibration=self.court.calibration.favouring(odds))
+        return batch
 
     def require_evidence_for(self, claims: Iterable[Claim | Unreadable]) -> None:
         """Fail at once, and not row by row, when every claim needs a corpus and there is none."""

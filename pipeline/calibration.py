@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from claimcourt.errors import NewerFormatError, WorkspaceError
 from claimcourt.pipeline.models.hub import READERS
+from claimcourt.provenance.record import millionths
 
 SHIPPED = Path(__file__).parent / "weights"
 FORMAT = 1
@@ -39,6 +42,14 @@ class Calibration:
     def published(cls) -> Calibration:
         """The readers as their authors released them, under the shipped judge."""
         return replace(cls.load(), adapters={})
+
+    def favouring(self, odds: float) -> Calibration:
+        """For claims that are that many times likelier to be true than those it was fitted on."""
+        ruling = deepcopy(dict(self.ruling))
+        for table in ruling["parameters"].values():
+            bias = table["premise"].setdefault("bias", {})
+            bias["SUPPORTED"] = bias.get("SUPPORTED", 0) + millionths(math.log(odds))
+        return replace(self, ruling=ruling)
 
     def save(self, folder: Path) -> None:
         stored = {"format": FORMAT, "ruling": self.ruling, "gate": self.gate}

@@ -14,8 +14,6 @@ from public_sets import DEV_SETS, SEED, TRAIN_SETS, Row, arguments, rows, train_
 from claimcourt.pipeline.drafts.answers import check_answer
 from claimcourt.pipeline.site import Site
 
-THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
-
 
 @dataclass(frozen=True)
 class Answer:
@@ -73,8 +71,9 @@ def measure(args: argparse.Namespace) -> None:
     batch, checks = batch_for(site, args), []
     for one in made:
         checks.append(check := check_answer(batch, one.text, one.context))
-        print("unsound" if one.bad else "sound", [(f.verdict[0], f.support, f.text == one.bad) for f in check.findings])
+        print("unsound" if one.bad else "sound", *(f"{f.verdict} {f.support}" for f in check.findings), flush=True)
     print(f"{len(made)} answers:", balanced([check.verdict == "SUPPORTED" for check in checks], made))
+    print("failed only when refuted:", balanced([not check.fails("refuted") for check in checks], made))
     pairs = [(check, one.bad) for check, one in zip(checks, made, strict=True) if one.bad]
     print(
         "the bad sentence is a span in",
@@ -82,8 +81,6 @@ def measure(args: argparse.Namespace) -> None:
         "of",
         len(pairs),
     )
-    for least in THRESHOLDS:
-        print(f"support of {least} or more:", balanced([check.support >= least for check in checks], made))
 
 
 def main() -> None:

@@ -28,6 +28,7 @@ _YES_OR_NO = re.compile(
     r"\s*\**(?:(?P<yes>yes)|no)\b\**(?:(?:,? \w+ (?:is|was|do|did|can|has|are)\w*(?:n't| not)?)?(?:[.!]|$)|,)", re.I
 )
 _LONGEST_BARE_ANSWER = 8  # words
+_BEST_ODDS = 6  # chosen on answers made of held-out train claims
 _FIELDS = ("id", "question", "answer", "verdict", "support", "unsupported", "findings", "error")
 
 
@@ -80,7 +81,9 @@ def check_answer(
         raise InputError("The answer has no `context` to be checked against. Give the text that the model was shown.")
     manuscript = from_text(answer, plain=True)
     said = list(_statements(manuscript, " ".join(question.split())))
-    verdicts = batch.run([Claim(one.claim, context=documents) for one in said if one.claim])
+    claims = [Claim(one.claim, context=documents) for one in said if one.claim]
+    # If half of all answers have one bad sentence, these are the odds on any one of them being sound.
+    verdicts = batch.favouring(min(max(2 * len(claims) - 1, 1), _BEST_ODDS)).run(claims)
     findings = list(found(manuscript, said, verdicts))
     error = next((one.reason for one in findings if one.verdict == ERROR), None)
     return AnswerCheck(row_id, question, manuscript.text, findings, error)

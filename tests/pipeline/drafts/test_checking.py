@@ -136,6 +136,12 @@ def test_a_gate_sets_the_exit_status(models, cli, write, answer, context, status
         cli("verify", "claims.jsonl", *gate, status=status)
 
 
+def test_a_sentence_is_likelier_to_be_sound_in_a_longer_answer_and_still_audits(empty):
+    alone, among = (empty.check_answer(f"It has a moat. {more}", CONTEXT).findings[0] for more in ("", CONTEXT[1]))
+    assert among.support / (1 - among.support) == pytest.approx(3 * alone.support / (1 - alone.support), rel=0.01)
+    assert among.verdict == N and empty.audit(among.verdict_id).passed
+
+
 def test_a_gate_on_a_draft_or_one_claim(town, cli, write):
     cli("check", write("a.md", DRAFT), "--fail-on", "refuted", status=4)
     cli("check", write("b.md", "# Notes\n\nThe tower is granite."), "--fail-on", "unsupported")
