@@ -29,7 +29,7 @@ SEAT = Seat("figures", reader="scholar")
 _DOCUMENTS = 12  # reports that look alike rank alike
 _PROSE_EXHIBITS = 3
 _SURE_OF_CELLS, _SURE_OF_PROSE = millionths(0.96), millionths(0.9)
-_NO_CELL = "can't tell which cell is meant, if any: none has all of the claim's names, period and unit"
+_NO_CELL = "can't tell which cell is meant, if any, or which sum"
 
 
 class FiguresSeat:

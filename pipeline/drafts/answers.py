@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from claimcourt.corpora.documents import Document
+from claimcourt.corpora.tables import written_tables
 from claimcourt.corpora.textfiles import field_name, storable
 from claimcourt.errors import InputError
 from claimcourt.pipeline.batch import Batch
@@ -16,7 +17,7 @@ from claimcourt.pipeline.claims import Claim, Unreadable
 from claimcourt.pipeline.court.matters import statement
 from claimcourt.pipeline.court.premises import is_clause
 from claimcourt.pipeline.drafts.findings import NOT_CHECKED, Finding, found, trips
-from claimcourt.pipeline.drafts.manuscripts import HEADING, PROSE, Manuscript, from_text
+from claimcourt.pipeline.drafts.manuscripts import HEADING, PROSE, TABLE, Manuscript, from_text
 from claimcourt.pipeline.drafts.referents import Referents
 from claimcourt.pipeline.drafts.statements import FRAGMENT, Statement, statements
 from claimcourt.pipeline.verdicts import ERROR, beside
@@ -25,8 +26,11 @@ from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED,
 Context = str | Sequence[str | Document]
 
 _YES_OR_NO = re.compile(
-    r"\s*\**(?:(?P<yes>yes)|no)\b\**(?:(?:,? \w+ (?:is|was|do|did|can|has|are)\w*(?:n't| not)?)?(?:[.!]|$)|,)", re.I
+    r"\s*\**(?:(?P<yes>yes)|no)\b\**"
+    r"(?:(?:,? \w+ (?:is|was|do|did|can|has|are)\w*(?:n't| not)?)?(?:[.!]\**|[ \t\r]*$)|,| ?[–—:])",
+    re.I | re.M,
 )
+_NEGATIVE_QUESTION = re.compile(r"^(\w+)n['’]t\b")
 _LONGEST_BARE_ANSWER = 8  # words
 _BEST_ODDS = 6  # chosen on answers made of held-out train claims
 _FIELDS = ("id", "question", "answer", "verdict", "support", "unsupported", "findings", "error")
@@ -121,16 +125,34 @@ def _statements(manuscript: Manuscript, question: str) -> Iterator[Statement]:
     (referents := Referents()).hear_question(question)
     if question and (reply := _YES_OR_NO.match(manuscript.text)):
         start = len(reply[0]) - len(reply[0].lstrip())
-        yield Statement(start, reply.end(), statement(question, "yes"), denied=not reply["yes"])
+        yield Statement(
+            start, reply.end(), statement(_NEGATIVE_QUESTION.sub(r"\1", question), "yes"), denied=not reply["yes"]
+        )
         blocks = [block._replace(start=max(block.start, reply.end())) for block in manuscript.blocks]
         manuscript, question = replace(manuscript, blocks=[one for one in blocks if one.start < one.end]), ""
-    prose = [block for block in manuscript.blocks if block.kind in (PROSE, HEADING)]
+    lead_in, prose = "", [block for block in manuscript.blocks if block.kind in (PROSE, HEADING)]
     for place, one in enumerate(statements(manuscript, referents)):
         words = manuscript.text[one.start : one.end].strip("*_.! ")
         is_bare = (
-            len(words.split()) <= _LONGEST_BARE_ANSWER and not is_clause(words) and not re.match(r"\w+ \w+s ", words)
+            len(words.split()) <= _LONGEST_BARE_ANSWER
+            and not is_clause(words)
+            and not re.match(r"\w+ \w+s |(?:It|They|He|She) ", words)
         )
-        if question and is_bare and one.kind in (None, FRAGMENT) and words and (place == 0 or len(prose) > 1):
+        if one.kind == TABLE:
+            yield from _rows(manuscript, one)
+        elif question and is_bare and one.kind in (None, FRAGMENT) and words and (place == 0 or len(prose) > 1):
             yield replace(one, claim=statement(question, words), kind=None)
+        elif one.kind == FRAGMENT and words and lead_in:
+            yield replace(one, claim=f"{lead_in} {words}.", kind=None)
         else:
             yield one
+        lead_in = words[:-1] if words.endswith(":") else lead_in
+
+
+def _rows(manuscript: Manuscript, table: Statement) -> Iterator[Statement]:
+    """An answer's table asserts each of its rows."""
+    text = manuscript.text[table.start : table.end]
+    for written in written_tables(text):
+        for row in written.rows:
+            cells = (f"{name}: {text[a:b]}" for name, (a, b) in zip(written.columns, row.cells, strict=False))
+            yield Statement(table.start + row.start, table.start + row.end, f"{'; '.join(cells)}.")

@@ -12,7 +12,22 @@ from claimcourt.pipeline.drafts.manuscripts import REFERENCE, Manuscript
 DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>\[\]]*[^\s\"<>\[\].,;)]")
 URL = re.compile(r"https?://[^\s\"<>\[\]]*[^\s\"<>\[\].,;)]")
 
-_NO_AUTHOR = "|".join([*calendar.month_name[1:], "FY", "Q[1-4]", "Since", "In", "From", "Spring", "Summer", "Winter"])
+_NO_AUTHOR = "|".join(
+    [
+        *calendar.month_name[1:],
+        "FY",
+        "Q[1-4]",
+        "Since",
+        "In",
+        "From",
+        "Spring",
+        "Summer",
+        "Winter",
+        "Budget",
+        "Forecast",
+        "Actual",
+    ]
+)
 _NAME = rf"(?!(?:{_NO_AUTHOR})\b)[A-ZÀ-Þ][\w'’-]{{1,30}}"
 _AUTHORS = rf"(?P<author>{_NAME})(?:(?:,| and| &)? {_NAME}){{0,4}}(?: et al\.?)?"
 _AUTHOR_YEAR = re.compile(rf"{_AUTHORS},? \(?(?P<year>(?:19|20)\d\d)[a-z]?\b")
@@ -21,9 +36,10 @@ _CITATION = re.compile(
     r"|(?<![\d]\])\[(?P<label>[^\[\]^\d][^\[\]]{0,60})\])"
     r"|\[\^(?P<note>[^\[\]]{1,60})\]|\[(?P<numbers>\d{1,3}(?: ?[,–-] ?\d{1,3}){0,20})\]"
     rf"|\(?(?:(?i:doi): ?|<)?(?P<address>{URL.pattern}|{DOI.pattern})>?\)?"
-    rf"|\((?:(?:see|cf\.|e\.g\.),? )?(?P<works>{_NAME}[^()]{{0,200}}?(?:19|20)\d\d[a-z]?"
-    r"(?:[,:] (?:pp?\. ?)?[\d–-]+)?)\)"
-    rf"|(?P<narrative>{_AUTHORS.replace('?P<author>', '?:')} \((?:19|20)\d\d[a-z]?\))(?=,| [a-z]+ that\b)"
+    rf"|[(\[](?:(?:see|cf\.|e\.g\.),? )?(?:(?:van|von|de|der) )*(?P<works>{_NAME}[^()\[\]]{{0,200}}?(?:19|20)\d\d[a-z]?"
+    r"(?:[,:] (?:pp?\. ?)?[\d–-]+)?)[)\]]"
+    rf"|(?P<narrative>{_AUTHORS.replace('?P<author>', '?:')} \((?:19|20)\d\d[a-z]?\))"
+    r"(?=,| [a-z]+ that\b| (?:found|finds|show|report|says|said|note|state))"
 )
 _ENTRY = re.compile(r"^[ \t]*(?:\[\^?(?P<label>[^\[\]\n]{1,60})\]:?|(?P<number>\d{1,3})[.)]|[-*+])[ \t]", re.M)
 _POINTER = re.compile(r"\W*(?:source|link|here|ref\w*|\d+)?\W*", re.I)

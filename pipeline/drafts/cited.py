@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from claimcourt.corpora.documents import Document
+from claimcourt.pipeline.court.premises import is_clause
 from claimcourt.pipeline.drafts.citations import DOI, URL, Citation
 
 _ADDRESS_FIELDS = ("url", "link", "doi", "uri")
@@ -15,6 +16,8 @@ _AUTHOR_FIELDS = ("author", "authors", "creator", "from")
 _DATE_FIELDS = ("year", "date", "published")
 _FRONT_PAGE = 1500  # characters, where a paper gives its own DOI and authors
 _SHORTEST_TITLE = 10
+_DISTINCTIVE_WORDS = 3
+_BYLINE = 300
 
 
 class Catalogue:
@@ -44,12 +47,16 @@ class Catalogue:
         named += re.findall(r"[^\s\[\]()]+\.[A-Za-z]{2,5}\b", URL.sub(" ", entry))
         addresses = list(map(_address, named))
         exact = [name for one in addresses for name in self._by_address.get(one, ())]
+        addresses = [_address(one) for one in named if not URL.match(one) or _is_distinctive(one)]
         files = (name for one in addresses if "." in (name := one.rpartition("/")[2]) and not name.startswith("index."))
         return exact or [name for one in files for name in self._by_file.get(one, ())]
 
     def _titled(self, citation: Citation) -> list[str]:
         entry = _plain(URL.sub(" ", citation.entry))
         found = [(title, one.id) for title, one in zip(self._titles, self._labels, strict=True) if title in entry]
+        # "Annual report" is not "Birch annual report", so a title must be a whole part of the reference.
+        parts = {_plain(part) for part in re.split(r"[.,;:()“”\"*_]", URL.sub(".", citation.entry))}
+        found = [(title, name) for title, name in found if title in parts or len(title.split()) > _DISTINCTIVE_WORDS]
         longest = max((len(title) for title, _ in found), default=0)
         return [
             name for title, name in found if len(title) == longest and (longest > _SHORTEST_TITLE or title == entry)
@@ -67,11 +74,22 @@ class Catalogue:
         return [one.id for one in self._labels if is_theirs(one)] if citation.author else []
 
     def _by_front_page(self, citation: Citation) -> list[str]:
-        signs = DOI.findall(citation.entry)[:1] or list(filter(None, (citation.author, citation.year)))
-        fronts = ((one.id, one.text[:_FRONT_PAGE]) for one in (self._search(citation.entry) if signs else ()))
-        # A front page that gives the author and year together is citing that work itself.
-        cites = re.compile(rf"{re.escape(citation.author or '')}(?: et al\.?)?,? \(?{citation.year}")
-        return [name for name, front in fronts if all(sign in front for sign in signs) and not cites.search(front)]
+        """A paper gives its own DOI there, or its authors and year on lines of their own."""
+        doi, author, year = DOI.search(citation.entry), citation.author, str(citation.year)
+
+        def is_its_own(front: str) -> bool:
+            if doi:
+                return doi[0].casefold() in front.casefold()
+            bylines = (line for line in front[:_BYLINE].split("\n") if not is_clause(line) and year not in line)
+            return year in front and any(str(author) in line for line in bylines)
+
+        found = self._search(citation.entry) if doi or author else ()
+        return [one.id for one in found if is_its_own(one.text[:_FRONT_PAGE])]
+
+
+def _is_distinctive(url: str) -> bool:
+    """Whether its file's name alone picks out a download, as report.pdf does not."""
+    return len(_plain(PurePosixPath(_address(url)).stem).split()) > 1
 
 
 def _fields(document: Document, names: Sequence[str]) -> list[str]:

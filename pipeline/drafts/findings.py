@@ -108,7 +108,7 @@ def found(manuscript: Manuscript, said: Sequence[Statement], verdicts: Iterable[
 def _with_citation(finding: Finding, missing: Sequence[str], batch: Batch) -> Finding:
     if finding.verdict == ERROR:
         return finding
-    if missing and (not finding.cited or finding.verdict != SUPPORTED):
+    if missing:
         return replace(finding, citation="source_not_in_corpus")
     if finding.verdict == SUPPORTED:
         return replace(finding, citation="confirmed")

@@ -15,6 +15,7 @@ from claimcourt.corpora.formats import clutter, html, office, pdf, text
 from claimcourt.corpora.formats.draft import Draft, tidy
 from claimcourt.corpora.packages import blaming
 from claimcourt.corpora.places import Place, place_at
+from claimcourt.corpora.splitting import sentence_spans
 from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError
 
@@ -23,9 +24,11 @@ MOST_CHARS = 2_000_000
 
 _KINDS = {"heading_open": HEADING, "paragraph_open": PROSE, "fence": CODE, "code_block": CODE, "html_block": CODE}
 _KINDS |= {"table_open": TABLE}
-_NOTE = re.compile(r" {0,3}\[\^?[^\[\]\n]{1,60}\]:|\[\d{1,3}\] ")
+_NOTE = re.compile(r" {0,3}\[\^?[^\[\]\n]{1,60}\]:|\[\d{1,3}\] (?![a-z]+ )")
+_LISTED = re.compile(r"\d|[/.]\w|^\s*[-*+\[]|^\W*\w+\W*$", re.M)  # unlike prose
+_UNSHOWN = re.compile(r"<head\b.*?</head>|<[^<>]*>|&\w+;", re.S)
 _REFERENCES = re.compile(r"\W*(?:references|bibliography|sources|works cited|(?:foot|end)notes)\W*", re.I)
-_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
+_FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n---\n", re.S)
 _LONGEST_HEADING = 10  # words, in a file that doesn't mark them
 
 
@@ -48,26 +51,26 @@ class Manuscript:
 
     def line(self, offset: int) -> int:
         """Or, in a Word file or a PDF, the paragraph."""
-        starts = self._lines_in_markup if self.markup else None
-        number = max(bisect_right(self.lines or [block.start for block in self.blocks], offset), 1)
-        return starts[number - 1] if starts else number
+        if not self.markup:
+            return max(bisect_right(self.lines or [block.start for block in self.blocks], offset), 1)
+        offsets, lines = self._lines_in_markup
+        return lines[max(bisect_right(offsets, offset) - 1, 0)]
 
     def page(self, offset: int) -> int | None:
         return place_at(self.places, offset).get("page")
 
     @cached_property
-    def _lines_in_markup(self) -> list[int]:
-        """For each block, the line that has its first words."""
-        shown = re.sub(
-            r"<head\b.*?</head>|<[^<>]*>|&\w+;", lambda tag: "\n" * tag[0].count("\n") or " ", self.markup, flags=re.S
-        )
-        found, reached, line = [], 0, 1
-        for block in self.blocks:
-            opening = re.findall(r"[A-Za-z0-9]+", self.text[block.start : block.end].partition("](")[0])[:3]
+    def _lines_in_markup(self) -> tuple[list[int], list[int]]:
+        """Each sentence's offset, and the line that has its first words."""
+        shown = _UNSHOWN.sub(lambda tag: "\n" * tag[0].count("\n") or " ", self.markup)
+        offsets, lines, reached = [0], [1], 0
+        for start, end in sentence_spans(self.text):
+            opening = re.findall(r"[A-Za-z0-9]+", re.sub(r"\[\^\d+\]", "", self.text[start:end]).partition("](")[0])[:3]
             if match := re.compile(r"\W+".join(opening)).search(shown, reached):
-                line, reached = line + shown.count("\n", reached, match.start()), match.start()
-            found.append(line)
-        return found
+                offsets.append(start)
+                lines.append(lines[-1] + shown.count("\n", reached, match.start()))
+                reached = match.start()
+        return offsets, lines
 
 
 def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
@@ -79,14 +82,15 @@ def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
     elif suffix == ".pdf":
         found = _from_draft(pdf.read(path), marked=False)
     elif suffix == ".docx":
-        found = _from_page([office.word_page(path)], "")
+        found = _from_page(office.word_page(path), "")
     elif suffix in (".html", ".htm", ".xhtml"):
         with blaming(path, "web page"):
             page = html.parsed(markup := html.markup_of(path), path)
             title = tidy(page.findtext(".//title") or "")
             clutter.drop_unseen(page)
-            _write_notes(page)
-            found = replace(_from_page(clutter.articles(page), title), markup=markup)
+            for menu in page.xpath("//nav"):
+                menu.drop_tree()
+            found = replace(_from_page(page, title), markup=markup)
     else:
         raise InputError(f"Can't check a {suffix} file. Give Markdown, text, DOCX, PDF or HTML, or JSONL of answers.")
     if not found.blocks:
@@ -109,13 +113,12 @@ def from_text(whole: str, plain: bool = False) -> Manuscript:
     return Manuscript(whole, list(_with_references(whole, blocks)), lines=starts)
 
 
-def _from_page(roots: Sequence[Any], title: str) -> Manuscript:
+def _from_page(root: Any, title: str) -> Manuscript:
     draft = Draft()
-    for root in roots:
-        _write_notes(root)
-        for link in root.xpath(".//a[@href][not(starts-with(@href, '#'))]"):
-            link.text, link.tail = f"[{link.text or ''}", f"]({link.get('href').replace(' ', '%20')}){link.tail or ''}"
-        html.add_html(draft, root)
+    _write_notes(root)
+    for link in root.xpath(".//a[@href][not(starts-with(@href, '#'))]"):
+        link.text, link.tail = f"[{link.text or ''}", f"]({link.get('href').replace(' ', '%20')}){link.tail or ''}"
+    html.add_html(draft, root)
     draft.title = title
     return _from_draft(draft, marked=True)
 
@@ -152,7 +155,7 @@ def _with_references(whole: str, blocks: Sequence[Block]) -> Iterator[Block]:
     for start, end, kind in blocks:
         heads_list = bool(_REFERENCES.fullmatch(whole[start:end].partition("\n")[0]))
         listing = heads_list or (listing and kind != HEADING)
-        is_reference = kind == PROSE and (listing or _NOTE.match(whole, start))
+        is_reference = kind == PROSE and (_NOTE.match(whole, start) or (listing and _LISTED.search(whole, start, end)))
         yield Block(start, end, REFERENCE if is_reference else kind)
 
 

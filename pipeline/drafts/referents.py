@@ -26,12 +26,20 @@ _ORGANISATION = re.compile(
 )
 _DEFINITE = re.compile(r"(?:[Tt]he|[Tt]his) (?P<head>[a-z]+)\b(?! of)")
 _THAT_YEAR = re.compile(r"\b(?:(?:in|during) )?(?:that|the same|that same) year\b", re.I)
+_YEAR_BEFORE = re.compile(
+    r"(?<!than )(?<!from )(?<! on )\b(?:in the (?:previous|prior) year|a year (?:earlier|before))\b", re.I
+)
+_ORIGIN = re.compile(r"\b(?:founded|established|incorporated)\b")  # no year for the accounts that follow
 _PRESENT_VERB = re.compile(
     r"(?<=\w) [a-z]+s(?= (?:(?:the|an?|to|in|on|at|from|with|for|up|its|every|about|over|two|three|many)\b|[A-Z\d]))"
 )
 _PROPER = re.compile(r"(?:The )?[A-Z][\w&.-]*(?: (?:(?:of|&|de) )?[A-Z][\w&.-]*)*")
 _QUESTION_WORD = re.compile(r"^(?:\w+ )*?(?:is|are|was|were|do|does|did|has|have|had|can|will) ", re.I)
 _DOCUMENT_WORDS = re.compile(r"\b(?:annual|report|results|review|summary|update|overview|notes?|analysis)\b.*", re.I)
+_SECTIONS = words("introduction background summary highlights financial outlook conclusion methods discussion key")
+# Such a word opens a sentence with a capital, and is no name.
+_COMMON_NOUNS = words("demand supply prices growth trade output people customers costs investors analysts traffic work")
+_OF_A_PERSON = re.compile(r" (?:founded|leads|led|said|says|joined|was born|became|wrote|runs|chairs|told)\b")
 _LONGEST_SUBJECT = 8
 
 
@@ -39,24 +47,24 @@ class Referents:
     def __init__(self) -> None:
         self._subjects: list[str] = []  # the latest last
         self._name: str | None = None
+        self._person: str | None = None
         self._year: int | None = None
 
     def hear_heading(self, heading: str) -> None:
         """A name stands in until a sentence gives another."""
         self._note_year(heading)
-        first, *rest = _DOCUMENT_WORDS.sub("", re.sub(r"['’]s\b.*|[:(\d].*", "", heading)).split() or [""]
-        name = " ".join([first, *rest])
-        if _PROPER.fullmatch(name) and not words(name) & ACCOUNTS and (self._name is None or rest):
+        name = _DOCUMENT_WORDS.sub("", re.sub(r"['’]s\b.*|[:(\d].*", "", heading)).strip()
+        if _PROPER.fullmatch(name) and not words(name) & (ACCOUNTS | _SECTIONS) and self._name is None:
             self._name = name
             self._subjects.append(name)
 
     def hear_question(self, question: str) -> None:
         self._note_year(question)
         asked = _QUESTION_WORD.sub("", question.rstrip("? "), count=1)
-        described = re.match(r"the (?:[A-Z][\w-]* )*[\w-]+", asked)
-        named = names(f"About {asked}")
-        self._name = named[0] if named else None
-        self._subjects += filter(None, [described[0] if described and " of " not in asked else self._name])
+        described = re.match(r"the (?:[A-Z][\w-]* )*[\w-]+(?! of)\b", asked)
+        owned = re.match(r"[A-Z][\w ]*?['’]s (?:(?:net|gross|operating|total) )?\w+", asked)
+        self._name = next(iter(names(f"about {asked}")), None)
+        self._subjects += filter(None, [(owned or described or [self._name])[0]])
 
     def resolved(self, sentence: str) -> str:
         lead = (_LEAD.match(sentence) or [""])[0]
@@ -66,9 +74,11 @@ class Referents:
             whole = _ORGANISATION.sub(lambda _: str(self._name), whole, count=1)
         if self._year:
             whole = _THAT_YEAR.sub(lambda found: f"{'In' if found.start() == 0 else 'in'} {self._year}", whole)
+            whole = _YEAR_BEFORE.sub(f"in {self._year - 1}", whole) if not periods(whole) else whole
             if words(_subject(clause) or "") & ACCOUNTS and quantities(whole) and not periods(whole):
                 whole = f"{whole.rstrip('.')} in {self._year}."
-        self._note_year(whole)
+        whole = whole[:1].upper() + whole[1:] if sentence[:1].isupper() else whole
+        self._note_year("" if _ORIGIN.search(whole) or _YEAR_BEFORE.search(sentence) else whole)
         self._note_subject(whole[len((_LEAD.match(whole) or [""])[0]) :])
         return whole
 
@@ -76,7 +86,7 @@ class Referents:
         if (pronoun := _PRONOUN.match(clause)) and not _DUMMY.match(clause):
             latest = self._subjects[-1] if self._subjects else None
             owner = self._name if latest and words(latest) & ACCOUNTS and pronoun["things"] else latest
-            meant = self._name if pronoun["person"] or pronoun["persons"] else owner
+            meant = (self._person or self._name) if pronoun["person"] or pronoun["persons"] else owner
             possessive = "'s" if pronoun["things"] or pronoun["persons"] else ""
             return f"{re.sub('^(?:The|An?) ', 'the ', meant)}{possessive}{clause[pronoun.end() :]}" if meant else clause
         subject = _subject(clause) or ""
@@ -93,7 +103,12 @@ class Referents:
             return
         self._subjects.append(subject)
         owner = re.sub(r"['’]s .*", "", subject)
-        if _PROPER.fullmatch(owner) and not words(owner) <= ACCOUNTS:
+        if not _PROPER.fullmatch(owner) or words(owner) <= ACCOUNTS | _COMMON_NOUNS:
+            return
+        if len(owner.split()) > 1 and owner == subject and (verb := _OF_A_PERSON.match(clause, len(subject))):
+            named = _PROPER.match(clause, verb.end() + 1)
+            self._person, self._name = owner, named[0].rstrip(".") if named else self._name
+        else:
             self._name = owner
 
     def _note_year(self, text: str) -> None:

@@ -22,17 +22,18 @@ _TASTE = re.compile(
     r"\b(?:is|are|was|were|looks?|seems?|feels?) (?:(?:an?|the|so|very|truly|simply|quite|most|\w+ly) ){0,3}"
     r"(?:wonderful|beautiful|lovely|amazing|fantastic|terrible|awful|boring|delightful|charming|ugly|superb|exciting"
     r"|disappointing|impressive|overrated|underrated|brilliant|loveliest|nicest|shame|disgrace|joy|delight)\b"
-    r"|^(?:We|You|Everyone|I) (?:all )?(?:should|ought|must)\b|\bdeserves?\b"
+    r"|^(?:We|You|Everyone|I) (?:all )?(?:should|ought|must)\b"
 )
 _REMARK = re.compile(
-    r"(?:Thanks?|Hello|Hi|Dear|Sure|Certainly|Of course|Great question|Please|Let me|Let's|Feel free|Sorry|Hope"
-    r"|I(?:'m| am) (?:sorry|not sure|unable|afraid)|I (?:don't|do not|can't|cannot|couldn't|could not)"
-    r"|Here (?:is|are)|Here's)\b(?![^.:]*\d)(?:[^,:]*$|.{0,25}$)"
+    r"(?:Thank you|Thanks(?! to)|Hello|Hi|Dear|Sure|Certainly|Of course|Great question|Please (?!note)|Let me|Let's"
+    r"|Feel free|Sorry|Hope (?:this|that)|I(?:'m| am) (?:sorry|not sure|unable|afraid)"
+    r"|I (?:don't|do not|can't|cannot|couldn't|could not)|Here (?:is|are)|Here's)\b(?![^.:]*\d)(?:[^,:]*$|.{0,25}$)"
 )
 _FRAME = re.compile(
     r"(?:(?:According to|Based on) (?:[^,()]{1,80}\(\d{4}\w?\)"
     r"|the (?:\w+ )?(?:context|documents?|passages?|text)\b[^,]{0,15}),"
-    r"|[^,()]{1,80}\(\d{4}\w?\) [a-z]+ that|(?:Sure|Certainly|Of course)[,!]) "
+    r"|[^,()]{1,80}\(\d{4}\w?\) (?:found|finds|show(?:s|ed)|report(?:s|ed)|sa(?:ys|id)|note[sd]|state[sd]|wr[io]tes?)"
+    r"(?: that)?|(?:shows?|reports?|found|finds|says) that|(?:Please note|Note) that|(?:Sure|Certainly|Of course)[,!]) "
 )
 _LIST_MARK = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s+")
 _FEWEST_WORDS = 2

@@ -41,6 +41,15 @@ _ENDS = {
     "low": re.compile(r"\b(?:start\w*|begin\w*|from|minimum|down to|at least|as (?:little|low) as)\b"),
     "high": re.compile(r"\b(?:up to|reach\w*|maximum|max|tops? out|capped|at most|as (?:much|high) as)\b"),
 }
+# Left over once the quantities and dates are out, each of these asks for more than one plain sum.
+_BEYOND = re.compile(
+    r"\b(?:because|due to|thanks to|driven by|despite|fail(?:s|ed) to|(?:second|third|fourth|next)[ -]\w+st"
+    r"|(?:thir|for|fif|six|seven|eigh|nine)ty|dozens?|hundreds?|thousands?|[mb]illions?|\w+fold|compound\w*|annuali[sz]ed"
+    rf"|(?:over|in) the (?:\w+ )?¤* ?years|(?:before|after|until|spring|summer|autumn|winter)(?: of)?(?= §)"
+    rf"|(?:{UP}|{DOWN}) (?:\w+ )?(?:faster|slower|more (?!than)\w+)|growth (?:rate )?(?:was|is) \w+er"
+    rf"|(?:{UP}|{DOWN}) (?:by )?¤+ (?:a year|per year|annually|per annum))\b"
+    r"|¤ (?:a|per|each|every) (?:month|week|day|quarter)\b|¤ in (?:both|each)\b"
+)
 _MOST_QUANTITIES = 6
 
 
@@ -77,6 +86,10 @@ def assertions(claim: str) -> list[list[Assertion]]:
     text, stated = outline.text, outline.quantities
     if (NEGATION.search(text) or text.startswith("None")) and (stated or not _UNRIVALLED.match(text)):
         return []
+    if _BEYOND.search(text):
+        return []
+    if len(stated) == 2 and text[stated[0].end : stated[1].start] == " and " and not _MOVE.search(text):
+        return list(_respectively(outline))
     if not stated:
         return [[one] for one in _without_quantity(outline)]
     spans = outline.segments() if len(stated) <= _MOST_QUANTITIES else []
@@ -86,6 +99,19 @@ def assertions(claim: str) -> list[list[Assertion]]:
     if parts and _SUPERLATIVE.search(text):
         parts.append([replace(_ranking(outline), optional=True)])
     return parts
+
+
+def _respectively(outline: Outline) -> Iterator[list[Assertion]]:
+    """Two figures in a row, for two periods or for two things that were named before them."""
+    dated, head = outline.periods(outline.whole), outline.quantities[0].start
+    joint = outline.text.rfind(" and ", 0, head)
+    if len(dated) == 2:
+        phrases = [outline.phrase(outline.whole, one) for one in dated]
+    else:
+        sides = [(0, joint), (joint, len(outline.text))] if joint > 0 else []
+        phrases = [outline.phrase(side, outline.period(outline.whole)) for side in sides]
+    for one, quantity in zip(phrases, outline.quantities, strict=False):
+        yield [Assertion("value", [one], quantity, of_loss=_is_of_loss(outline, outline.whole))]
 
 
 def _with_quantity(outline: Outline, span: Span, quantity: Quantity) -> Iterator[Assertion]:
@@ -111,8 +137,10 @@ def _with_quantity(outline: Outline, span: Span, quantity: Quantity) -> Iterator
 
 def _levels(outline: Outline, span: Span, quantity: Quantity) -> Iterator[Assertion]:
     text, dated = outline.text[slice(*span)], outline.periods(span)
-    is_earlier = outline.text[: quantity.start].endswith("from ") and len(outline.quantities) > 1
+    is_earlier = bool(re.match(r"\W*(?:up |down )?from |.*\bfrom ¤", text)) and len(outline.quantities) > 1
     whole = outline.phrase(span, outline.period(span, is_earlier))
+    if span[0] and not dated and not whole.own and re.match(r"\W*(?:compared|against|versus)", text):
+        whole = replace(whole, period=whole.period and outline.before(whole.period))
     end = next((name for name, cue in _ENDS.items() if cue.search(outline.claim, span[0], quantity.end)), None)
     level = Assertion("value", [whole], quantity, of_loss=_is_of_loss(outline, span), end=end)
     if len(dated) < 2 or is_earlier or _MOVE.search(outline.text):

@@ -41,6 +41,11 @@ class Label:
     def is_total(self) -> bool:
         return bool(self.words & TOTALS)
 
+    @property
+    def is_part(self) -> bool:
+        """Of the row above."""
+        return bool(re.match(r"\W*(?:of which|including|thereof)\b", self.text, re.I))
+
 
 @dataclass(frozen=True, eq=False)
 class Cell:
@@ -111,6 +116,7 @@ def _cells(document: Document, table: Table, rows: Sequence[Row]) -> Iterator[Ce
                 period = reduce(Period.filled_from, (*(one.period for one in own), around.period))
                 quantity = _with_unit(quantity, own, around.unit)
                 yield Cell(around, row, row.cells[n], keys, columns[n], width - len(keyed) == 1, quantity, period)
+        section = label("") if any(key.is_total for key in keys[1:]) else section
 
 
 @lru_cache(maxsize=20_000)

@@ -9,7 +9,7 @@ from claimcourt.pipeline.figures.cells import MOST_ROWS, Cell, Label
 from claimcourt.pipeline.figures.periods import Period
 from claimcourt.pipeline.figures.phrases import Phrase, Words
 from claimcourt.pipeline.figures.sums import DoubtError
-from claimcourt.pipeline.figures.vocabulary import CONTRASTED, QUALIFIERS
+from claimcourt.pipeline.figures.vocabulary import ACCOUNTS, CONTRASTED, QUALIFIERS, UNREALISED
 
 PERIOD = -1  # as an axis, beside the places of a cell's labels
 
@@ -49,9 +49,7 @@ class Ledger:
         table = self.table_of(cell)
         rows = {one.row.start: one.keys for one in table}.values()
         # A row's other labels only describe it, unless it takes them to tell the rows apart.
-        repeats = 0 <= axis < len(cell.keys) and len({(keys[axis], *(k.period for k in keys)) for keys in rows}) < len(
-            rows
-        )
+        repeats = 0 <= axis < len(cell.keys) and len({_dated(keys, axis) for keys in rows}) < len(rows)
 
         def place(one: Cell) -> list[object]:
             if axis == PERIOD:
@@ -61,21 +59,35 @@ class Ledger:
             return [one.row, one.period]
 
         alike = (one for one in table if place(one) == place(cell) and one.quantity.unit == cell.quantity.unit)
-        return [one for one in alike if axis == PERIOD or not one.labels[axis].is_total]
+        return [one for one in alike if axis == PERIOD or not (one.labels[axis].is_total or one.labels[axis].is_part)]
 
     def could_be_about(self, cell: Cell, phrase: Phrase) -> bool:
-        """By its period and names alone. Prose may mention a rival, so a name there must title no other."""
-        rest = (phrase.own & phrase.names) - _labelled(cell) - cell.around.subject
-        elsewhere = self._labelling[id(cell.around)] | self._titling
-        return not (rest - cell.around.nearby or rest & elsewhere) and (phrase.period or Period()).means(
-            cell.period, True
-        )
+        """By its period and names alone. Prose may mention a rival, so a name that is only there seldom counts."""
+        around = cell.around
+        rest = (phrase.own & phrase.names) - _labelled(cell) - around.subject
+        allowed = around.nearby if phrase.names & around.title else around.topic
+        elsewhere = self._labelling[id(around)] | self._titling
+        return not (rest - allowed or rest & elsewhere) and (phrase.period or Period()).means(cell.period, True)
+
+    def is_broader(self, cell: Cell, phrase: Phrase) -> bool:
+        """Whether a label has a word that makes it another figure, as in "GDP per capita" or "Interest expense"."""
+        section, *keys = cell.keys
+        for label in (*keys, cell.column, *([] if any(key.needed for key in keys) else [section])):
+            missing, shared = label.needed - phrase.claimed - cell.around.subject, label.needed & phrase.claimed
+            if shared and (missing & QUALIFIERS or (missing and shared <= ACCOUNTS)) and not label.unit.measure:
+                return True
+        return bool(_labelled(cell) & UNREALISED - phrase.claimed)
+
+    def is_plain(self, cell: Cell, phrase: Phrase) -> bool:
+        """Whether the table accounts for every word that matters, verbs too."""
+        return not phrase.telling - _labelled(cell) - cell.around.subject - phrase.names
 
     def is_narrower(self, cell: Cell, phrase: Phrase) -> bool:
         """Whether the phrase means a part or a kind of what the cell gives, by a word that the table lacks."""
         around, labelled = cell.around, _labelled(cell)
         rest = phrase.own - labelled - around.subject
-        measured = (labelled | around.subject - around.title) - phrase.names
+        needed = frozenset().union(*(label.needed for label in cell.labels))
+        measured = (needed | around.subject - around.title) - phrase.names
         narrowed = {a for a, b in phrase.narrowing if b in measured and (b in labelled or a not in around.nearby)}
         return bool(rest & (narrowed | QUALIFIERS | CONTRASTED))
 
@@ -93,6 +105,8 @@ class Ledger:
         rivals = rest & self._labelling[id(around)]
         if not self.could_be_about(cell, phrase) or rest & (QUALIFIERS | CONTRASTED) or len(strange) > _MOST_STRANGE:
             return None
+        if self.is_broader(cell, phrase):
+            return None
         if (self.is_narrower(cell, phrase) or rivals) and not (by_unit and not lacking):
             return None
         if not phrase.claimed & (labelled | around.subject - around.title) and not cell.only:
@@ -107,6 +121,10 @@ class Ledger:
             - 0.1 * (dated and not wanted and unnamed != PERIOD)
             + 0.1 * bool(wanted and wanted.part == cell.period.part and unnamed != PERIOD)
         )
+
+
+def _dated(keys: tuple[Label, ...], axis: int) -> tuple[object, ...]:
+    return keys[axis], *(key.period for key in keys)
 
 
 def _labelled(cell: Cell) -> Words:

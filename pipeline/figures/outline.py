@@ -17,7 +17,7 @@ Span = tuple[int, int]
 _JOINTS = (
     re.compile(r";|\b(?:while|whereas|but|against|versus|compared (?:with|to))\b|, (?=and|up|down|an? )"),
     re.compile(r"\band\b(?!.*\band\b)(?! §)"),
-    re.compile(r"\b(?:from|to)\b(?= ¤)|\b(?:on|out of|or|with|along|over|at|for|across)\b|[,(]"),
+    re.compile(r"\b(?:from|to)\b(?= ¤| an? )|\b(?:on|out of|or|with|along|over|at|for|across)\b|[,(]"),
 )
 _YEAR_AGO = re.compile(r"\b(?:year[- ](?:on|over)[- ]year|(?:previous|prior|last) year|year (?:earlier|before|ago))\b")
 _EARLIER = re.compile(rf"{_YEAR_AGO.pattern}|\b(?:previous|prior) (?:quarter|month)\b")

@@ -9,11 +9,11 @@ from claimcourt.corpora.embedding import Embedder
 from claimcourt.pipeline.figures.assertions import Assertion
 from claimcourt.pipeline.figures.cells import Cell
 from claimcourt.pipeline.figures.locating import Ledger
-from claimcourt.pipeline.figures.sums import fits
+from claimcourt.pipeline.figures.sums import Sum, fits
 from claimcourt.retrievers.sentences import Ranker
 
 _MOST_RANKED, _MOST_READ = 40, 4
-_SURE = 0.85
+_SURE, _LIKELY = 0.85, 0.5
 _LEAD = 3  # times the doubt that is left for the next best
 
 
@@ -36,7 +36,16 @@ def paraphrased(claim: str, assertion: Assertion, ledger: Ledger, models: Models
     best, *rest = _best_first(ranked, list(chances.values()))
     periods = {cell.period.order for cell in possible if cell.around is best.around}
     is_clear = chances[best] >= _SURE and all(1 - chances[other] >= _LEAD * (1 - chances[best]) for other in rest)
-    return best if is_clear and not ledger.is_narrower(best, phrase) and (phrase.period or len(periods) == 1) else None
+    is_other = ledger.is_narrower(best, phrase) or ledger.is_broader(best, phrase)
+    return best if is_clear and not is_other and (phrase.period or len(periods) == 1) else None
+
+
+def bears_out(claim: str, sums: Sequence[Sum], models: Models) -> bool:
+    """Whether their cells would, if they held the claim's figures."""
+    stated = dict.fromkeys(
+        _statement(one.cells[0], one.assertion.quantity.text) for one in sums if one.assertion.quantity
+    )
+    return models.entailments(claim, [" ".join(stated)])[0] >= _LIKELY
 
 
 def _best_first(cells: Sequence[Cell], scores: Sequence[float]) -> list[Cell]:

@@ -35,6 +35,7 @@ class Phrase:
     """
 
     own: Words
+    telling: Words  # those and its verbs
     said: Words
     claimed: Words
     names: Words
@@ -42,7 +43,7 @@ class Phrase:
     period: Period | None
 
     def without(self, text: str) -> Phrase:
-        return replace(self, own=self.own - words(text))
+        return replace(self, own=self.own - words(text), telling=self.telling - words(text))
 
     def also(self, text: str) -> Phrase:
         return replace(self, said=self.said | words(text), claimed=self.claimed | words(text))
@@ -52,17 +53,18 @@ class Phrase:
             return frozenset(aliases.get(word, word) for word in found)
 
         pairs = frozenset((aliases.get(a, a), aliases.get(b, b)) for a, b in self.narrowing)
-        return Phrase(each(self.own), each(self.said), each(self.claimed), each(self.names), pairs, self.period)
+        said, claimed = each(self.said), each(self.claimed)
+        return Phrase(each(self.own), each(self.telling), said, claimed, each(self.names), pairs, self.period)
 
 
 def phrase(text: str, claim: str, period: Period | None) -> Phrase:
     """Neither text holds a quantity or a date any more."""
     verbs = words(" ".join(_VERB.findall(text))) - QUALIFIERS
-    own = words(_OPERATORS.sub(" ", text)) - LIGHT - verbs
-    names = words(" ".join(re.findall(r"\b[A-Z]\w*", claim)))
+    telling = words(_OPERATORS.sub(" ", text)) - LIGHT
+    names = words(" ".join(re.findall(r"\b[A-Z]\w*|\b\d+\b", claim)))
     pairs = [*_BEFORE.findall(text), *((after, word) for word, after in _AFTER.findall(text))]
     narrowing = frozenset((a, b) for one, other in pairs for a in words(one) for b in words(other))
-    return Phrase(own, _with_implied(text), _with_implied(claim), names, narrowing, period)
+    return Phrase(telling - verbs, telling, _with_implied(text), _with_implied(claim), names, narrowing, period)
 
 
 def _with_implied(text: str) -> Words:

@@ -30,9 +30,10 @@ _HEDGES = {
     "<=": "at most|(?<!add )(?<!adds )(?<!added )up to|no more than|a maximum of",
     ">": "(?:well |far )?(?:(?:more|greater|higher) than|over|above|in excess of|upwards of)|exceed(?:s|ed|ing)?"
     "|top(?:s|ped)|(?:sur)?passed",
-    "<": "(?:well |far )?(?:(?:less|fewer|lower) than|under|below|short of)",
+    "<": "f[ae]lls? short of|(?:well |far )?(?:(?:less|fewer|lower) than|under|below|short of)",
 }
 _COUNTS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()  # noqa: SIM905
+_COUNTS += ["sixteen", "seventeen", "eighteen", "nineteen", "twenty"]
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _MULTIPLES = {"twice": "2", "doubl": "2", "tripl": "3", "trebl": "3", "quadr": "4", "halve": "0.5"}
 _COUNT = "|".join(_COUNTS)
@@ -43,7 +44,7 @@ _QUANTITY = re.compile(
     rf"|(?:{_COUNT}) (?:in|out of) (?:{_COUNT})\b))"
     rf"|(?P<multiple>(?i:twice|(?:doubl|tripl|trebl|quadrupl)ed?|halved))\b"
     rf"|(?P<minus>[-−]|(?i:minus |negative ))?\+?(?:(?P<sign>{CURRENCY_SIGN}) ?)?(?P<inner>[-−])?"
-    rf"(?P<number>{_NUMBER}|(?i:(?:{_COUNT})\b|(?:half )?a(?= (?:thousand|[mb]illion))))"
+    rf"(?P<number>{_NUMBER}|(?i:(?:{_COUNT})(?=fold|\b(?!-(?:{_COUNT})))|(?:half )?a(?= (?:thousand|[mb]illion))))"
     rf"(?:[ -]?(?:(?P<scale>{SCALE})|(?P<m>m))(?![\w²³]))?"
     rf"(?:[ -]?(?:(?P<currency>{CURRENCY})|(?P<measure>{MEASURE})|(?P<pence>p|pence))(?!\w))?"
     r"(?: above zero|(?P<below> below (?:zero|freezing)))?(?![\w]|[.,]\d))"

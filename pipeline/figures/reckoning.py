@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -9,10 +10,11 @@ from claimcourt.pipeline.figures.aliases import aliases
 from claimcourt.pipeline.figures.assertions import Assertion, assertions
 from claimcourt.pipeline.figures.cells import Cell
 from claimcourt.pipeline.figures.locating import PERIOD, Ledger
-from claimcourt.pipeline.figures.paraphrase import Models, paraphrased
+from claimcourt.pipeline.figures.paraphrase import Models, bears_out, paraphrased
 from claimcourt.pipeline.figures.phrases import Phrase
 from claimcourt.pipeline.figures.sums import DoubtError, Sum, done, fits
 from claimcourt.pipeline.figures.units import DATE
+from claimcourt.pipeline.figures.vocabulary import JUDGING, LESS_IS_BETTER
 
 _MOST_NAMED = 3
 
@@ -26,13 +28,24 @@ def reckoned(claim: str, ledger: Ledger, models: Models) -> list[list[Sum]]:
     spelling = aliases(claim, labels, ledger.known, models) if parts else {}
     parts = [[reading.respelt(spelling) for reading in readings] for readings in parts]
     try:
-        if found := _by_words(parts, ledger):
-            return found
+        found = [sums for sums in _by_words(parts, ledger) if _is_meant(claim, sums, ledger, models)]
     except DoubtError:
         if not (found := _by_reader(claim, parts, ledger, models)):
             raise
-        return found
-    return _by_reader(claim, parts, ledger, models)
+    for one in (one for sums in found for one in sums if one.operation != "value"):
+        name = one.cells[0].name
+        if (JUDGING.search(claim) and LESS_IS_BETTER.search(name)) or re.search(r"\b(?:rank|position)", name, re.I):
+            raise DoubtError(f'can\'t tell whether the claim means a higher number or a lower for "{name}"')
+    return found or _by_reader(claim, parts, ledger, models)
+
+
+def _is_meant(claim: str, sums: Sequence[Sum], ledger: Ledger, models: Models) -> bool:
+    """Words that the table lacks may change the sense, as "closed" does in "closed 120 stores". A reader tells."""
+    if any(one.operation != "value" or not one.claimed or one.assertion.of_change for one in sums):
+        return True
+    return all(ledger.is_plain(one.cells[0], one.assertion.operands[0]) for one in sums) or bears_out(
+        claim, sums, models
+    )
 
 
 def _by_reader(claim: str, parts: Sequence[Sequence[Assertion]], ledger: Ledger, models: Models) -> list[list[Sum]]:
@@ -132,6 +145,7 @@ def _series(assertion: Assertion, ledger: Ledger) -> Iterator[list[Cell]]:
     for axis in (PERIOD,) if assertion.by_period else (1, 2, PERIOD):
         cells = ledger.best(phrase, partial(fits, assertion), _has_measure(assertion), unnamed=axis)
         cells = [cell for cell in cells if axis == PERIOD or (cell.labels[axis:] and not cell.labels[axis].is_total)]
+        cells = [cell for cell in cells if not any(key.is_part for key in cell.keys)]
         series = [one for one in ledger.along(cells[0], axis) if one in cells] if cells else []
         months = sum(len(cell.period.months) for cell in series)
         if len(series) == len(cells) > 1 and (

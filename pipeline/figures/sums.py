@@ -24,14 +24,17 @@ class DoubtError(Exception):
 class Sum:
     """`values` are the cells', in `unit` but with no scale. It holds if its result, signed, is within `bounds`."""
 
-    operation: str
+    assertion: Assertion
     cells: Sequence[Cell]
     values: Sequence[Decimal]
     unit: Unit
-    sign: int
     bounds: Bounds
     claimed: Quantity | None
     same_unit: bool = True
+
+    @property
+    def operation(self) -> str:
+        return self.assertion.operation
 
     @property
     def result(self) -> Decimal:
@@ -39,7 +42,7 @@ class Sum:
 
     @property
     def holds(self) -> bool:
-        return self.same_unit and v5.is_within(self.sign * self.result, self.bounds)
+        return self.same_unit and v5.is_within(self.assertion.sign * self.result, self.bounds)
 
 
 def fits(assertion: Assertion, cell: Cell) -> bool:
@@ -78,7 +81,7 @@ def done(assertion: Assertion, cells: Sequence[Cell]) -> list[Sum]:
     values = [_value(cell, unit, assertion) for cell in cells]
     if operation in _RELATIVE and (sum(values[1:]) <= 0 or values[0] < 0):
         raise DoubtError("can't take a percentage across a change of sign, or of nothing")
-    found = Sum(operation, cells, values, unit, assertion.sign, _bounds(assertion, claimed), claimed)
+    found = Sum(assertion, cells, values, unit, _bounds(assertion, claimed), claimed)
     if absolute and absolute.unit.currency and not same_currency(absolute.unit.currency, first.unit.currency):
         # The table's own number in another currency is a slip. Any other may be a conversion.
         if not first.unit.currency or not found.holds:
@@ -128,6 +131,8 @@ def _value(cell: Cell, unit: Unit, assertion: Assertion) -> Decimal:
         raise DoubtError("can't compare figures that measure different things")
     if assertion.quantity and assertion.quantity.number < 0:
         return value
+    if value < 0 and "debt" in cell.name.lower():
+        raise DoubtError(f'can\'t tell whether {quantity.text} for "{cell.name}" is a debt or its opposite')
     if LOSS.search(cell.name) and not GAIN.search(cell.name):
         return abs(value) if assertion.of_loss or not quantity.unit.currency else -abs(value)
     if assertion.of_loss:

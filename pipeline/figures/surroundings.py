@@ -19,6 +19,8 @@ _UNIT_NOTE = re.compile(
     r"[^.\n;]{1,60}",
     re.I | re.M,
 )
+_COMMON = re.compile(r"\b[a-z]\w+")
+_OPENING_NAME = re.compile(r"(?:\A|\n\n)[^A-Z\n]*((?:[A-Z][\w&-]*(?: of)? ?)+)")
 _LONGEST_CAPTION = 160
 _MOST_CAPTIONS = 3
 _NEAR, _OPENING, _FAR = 1200, 600, 25_000  # characters
@@ -34,6 +36,7 @@ class Surroundings:
     title: frozenset[str] = frozenset()
     subject: frozenset[str] = frozenset()
     nearby: frozenset[str] = frozenset()
+    topic: frozenset[str] = frozenset()  # those less any name that doesn't open a paragraph above
     unit: Unit = field(default_factory=Unit)
     period: Period = field(default_factory=Period)
     partial: bool = False  # only some of the rows were read
@@ -54,6 +57,7 @@ def surroundings(document: Document, table: Table) -> Surroundings:
     units = [(span, unit) for span in (*captions, *notes) if (unit := _unit(text[slice(*span)]))][:1]
     naming = [*(text[first:last] for first, last in captions), *reversed(table.headings), document.title]
     prose = [*(text[first:last] for first, last in (*reversed(before), *after)), text[: min(_OPENING, spans[0][0])]]
+    above = [*prose[: len(before)], prose[-1]] if not previous else prose[: len(before)]
     return Surroundings(
         document,
         naming[0].lstrip("# ").strip("*_") if captions else "",
@@ -61,6 +65,7 @@ def surroundings(document: Document, table: Table) -> Surroundings:
         words(without_periods(document.title)),
         words(without_periods(" . ".join(naming))),
         words(" . ".join(prose)),
+        words(" . ".join([*_COMMON.findall(" ".join(prose)), *_OPENING_NAME.findall("\n\n".join(above))])),
         units[0][1] if units else next(filter(None, map(_unit, naming)), Unit()),
         _one_year([*naming, *prose[: bool(before)], prose[-1]]),
     )

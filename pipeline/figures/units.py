@@ -24,7 +24,8 @@ def _any_of(spellings: Any) -> str:
 
 
 _SCALES = _spellings("""3: thousand, thousands, k, K, '000, '000s, ’000, 000s;
-    6: million, millions, mn, mln, mio, MM, M; 9: billion, billions, bn, bln, B; 12: trillion, trillions, tn""")
+    6: million, millions, mn, mln, mio, MM, M; 9: billion, billions, bn, bln, B; 12: trillion, trillions, tn;
+    -2: cent, cents""")
 _CODES = "USD EUR GBP CHF JPY SEK NOK DKK CAD AUD NZD HKD SGD INR CNY PLN CZK BRL MXN ZAR KRW"
 _CURRENCY_SIGNS = {code: code for code in _CODES.split()} | _spellings(
     "dollar: $; USD: US$; CAD: C$, CA$; AUD: A$, AU$; NZD: NZ$; HKD: HK$; EUR: €; GBP: £; JPY: ¥; INR: ₹"
@@ -32,10 +33,10 @@ _CURRENCY_SIGNS = {code: code for code in _CODES.split()} | _spellings(
 _CURRENCIES = _CURRENCY_SIGNS | _spellings("""dollar: dollar, dollars; USD: us dollars, u.s. dollars; EUR: euro, euros;
     CAD: canadian dollars; AUD: australian dollars; GBP: pounds, pounds sterling, sterling; JPY: yen, japanese yen;
     CHF: francs, swiss francs; SEK: kronor, swedish kronor; NOK: norwegian kroner; DKK: danish kroner; INR: rupees;
-    CNY: yuan""")
+    CNY: yuan, renminbi; peso: pesos; KRW: won; ZAR: rand; TRY: lira; PLN: zloty, zlotys; BRL: reais; RUB: roubles""")
 _DOLLARS = {"USD", "CAD", "AUD", "NZD", "HKD", "SGD"}
 # pint's name for each. It would also take "in", "a" and "at" for units, so the spellings are listed.
-_MEASURES = _spellings("""percent: %, percent, per cent, pct;
+_MEASURES = _spellings("""percent: %, percent, per cent, pct, pc;
     points: percentage points, percentage point, percentage-point, pp, ppt;
     basis_points: basis points, basis point, bps, bp; times: times, x, ×, fold;
     mm: mm, millimetres, millimeters; cm: cm, centimetres, centimeters; meter: metre, metres, meter, meters;
@@ -76,7 +77,7 @@ class Unit:
         return self != Unit()
 
     def __str__(self) -> str:
-        scale = {3: "thousand", 6: "million", 9: "billion", 12: "trillion"}.get(self.scale or 0)
+        scale = {3: "thousand", 6: "million", 9: "billion", 12: "trillion", -2: "hundredths of"}.get(self.scale or 0)
         measure = {PERCENT: "%", POINTS: "percentage points", DATE: None, "meter": "m", "tonne": "tonnes"}.get(
             self.measure or "", self.measure
         )

@@ -50,7 +50,7 @@ def words(text: str) -> frozenset[str]:
 LIGHT = words("""
     about according account across actual after again against ago all alone already also altogether among amount annual
     annually any approximately around back bear became become before being between booked both bring brought business
-    came capable close combined come comes company compare comparison count cover cumulative currently data day
+    came capable combined come comes company compare comparison count cover cumulative currently data day
     difference during earlier early either end entire equal exactly far figure finish firm fiscal financial format
     full gap get give go goes got grand group had held hold home inc include just last later level limited list listed
     lived ltd made make measure meaning month need number offer only out over overall own paid people
@@ -64,8 +64,10 @@ LIGHT = words("""
 QUALIFIERS = words("""
     accrued accumulated adjusted after average before budget change cost current deferred diluted estimated excluding
     expected female fixed forecast gross growth intangible male margin maximum median minimum non operating other
-    peak per planned projected ratio restated retained share target tax underlying
+    outside except without competitor rival subsidiary parent peak
+    per planned projected ratio restated retained share target tax underlying
 """)
+UNREALISED = words("forecast projected planned guidance")
 # A label of nothing but these needs no mention.
 GENERIC = words("""
     actual all amount consolidated count end figure full group net no number overall reported sum total value whole year
@@ -118,4 +120,6 @@ EXPENSE = re.compile(
     r"|payments?|purchases?)\b",
     re.I,
 )
+JUDGING = re.compile(r"\b(?:best|better|improv\w+|fast(?:er|est)|slow(?:er|est)|strong(?:er|est)|weak(?:er|est))\b")
+LESS_IS_BETTER = re.compile(r"\b(?:(?<!on )time|unemployment|costs?|debt|errors?|delays?|emissions|deaths)\b", re.I)
 GAIN = re.compile(r"\b(?:profits?|income|earnings|result|surplus|gains?|inflows?|cash flows?|balance)\b", re.I)

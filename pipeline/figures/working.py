@@ -31,7 +31,7 @@ def recorded(done: Sum, exhibits: dict[int, str]) -> Entry:
         "operation": done.operation,
         "cells": cells,
         "result": f"{done.result:f}",
-        "sign": done.sign,
+        "sign": done.assertion.sign,
         "bounds": [[test, f"{bound:f}"] for test, bound in done.bounds],
         "same_unit": done.same_unit,
         "working": _working(done),

@@ -56,6 +56,8 @@ def test_a_page_has_its_lines_links_and_notes_and_a_pdf_its_pages(town, write):
         (" ([here](https://example.org/files/keep%20notes.pdf#page=2))", "confirmed"),
         (" ([here](tower))", "in_another_source"),
         (" (Ruiz 2019)", "source_not_in_corpus"),
+        (" [3]", "source_not_in_corpus"),
+        (" (Ruiz 2020; Li 2001)", "source_not_in_corpus"),
         (" [7]", "source_not_in_corpus"),
     ],
 )
@@ -65,12 +67,23 @@ def test_a_cited_sentence_is_checked_against_its_source(town, write, citation, f
         Document("k", "The keep is brick. DOI 10.1000/front", "A survey of the keep", "in/keep notes.pdf", metadata)
     )
     notes = "[^1]: keep%20notes.pdf\n\n## References\n\n[2] Somebody. A Survey of the Keep. 2020."
+    notes += "\n[3] The old ferry."
     assert town.check(write("a.md", f"The keep is brick{citation}.\n\n{notes}")).findings[0].citation == finding
 
 
 def test_a_source_that_is_silent_or_says_otherwise_is_named_as_such(town, write):
     check = town.check(write("a.md", "The [ferry](ferry) is free. The [tower](tower) has a moat."))
     assert [(one.verdict, one.citation) for one in check.findings] == [(v, "not_in_cited_source") for v in (R, N)]
+
+
+def test_all_of_a_page_s_text_is_listed_at_its_own_line(town, write):
+    page = "<p>Tides rise.\nThe tower is granite.</p>\n<article><p>The ferry is free.</p></article>\n<aside>Seals swim."
+    assert [(one.line, one.verdict) for one in town.check(write("a.html", page)).findings] == [
+        (1, N),
+        (2, S),
+        (3, R),
+        (4, N),
+    ]
 
 
 def test_the_marked_page_keeps_markup_as_text(town, cli, write):
@@ -108,6 +121,10 @@ def test_a_word_footnote_is_a_citation_and_any_draft_can_become_a_word_file(town
         ("When does the ferry run?", "Mondays.", N, ["Mondays."]),
         ("Is the ferry free?", "No.", S, []),
         ("Is the ferry free?", "Yes, it is. It runs on Sundays.", R, ["Yes, it is."]),
+        ("Does the ferry run on Sundays?", "No\n\nThe tower is granite.", R, ["No"]),
+        ("", "The tower is granite. Please note that it leans.", N, ["Please note that it leans."]),
+        ("", "The tower is:\n- granite\n- brick", N, ["brick"]),
+        ("", "The tower is granite.\n\n| Boat | Fare |\n|-|-|\n| Tern | 9 |", N, ["| Tern | 9 |"]),
         ("Is the ferry free?", "I don't know.", N, []),
         ("", "", N, []),
     ],

@@ -82,7 +82,20 @@ def reports(empty):
         ("Alder made a net profit of €12.5 million in 2023.", R),
         ("Alder's revenue was €1,240,000 in 2024.", R),
         ("Alder's revenue was $1,240 million in 2024.", R),
+        ("Birch's rival Cedar had revenue of $1,310 million in 2024.", N),
+        ("Alder's revenue was 1,240 million pesos in 2024.", R),
+        # The claim says more than one sum can tell.
         ("Alder's revenue was not €1,240 million in 2024.", N),
+        ("Alder's revenue rose by fifty percent in 2024.", N),
+        ("Alder's revenue rose 13% in 2024 because of fraud.", N),
+        ("Alder's revenue grew faster in 2024 than in 2023.", N),
+        ("Alder's revenue was over €2 billion in both 2023 and 2024.", N),
+        ("Alder's revenue was €1,240 million a month in 2024.", N),
+        ("Alder's revenue outside the North was €620 million in 2024.", N),
+        ("The North had Alder's second largest revenue in 2024.", N),
+        ("Alder laid off 2,010 employees in 2024.", N),
+        ("Alder's revenue and net profit were €1,240 million and €45 million in 2024.", S),
+        ("Alder's revenue was €1,240m in 2024, compared with €1,100m.", S),
     ],
 )
 def test_a_claim_about_a_table_goes_by_its_cells(reports, claim, expected):
@@ -119,6 +132,25 @@ def test_the_seat_says_when_it_can_t_tell_which_cell(reports, claim):
     verdict = reports.verify(claim)
     assert (verdict.verdict, verdict.flags) == (N, ["figures_unclear"])
     assert "can't tell which cell is meant" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("rows", "true", "false"),
+    [
+        ("Dividend per share (cents) | 45", "Its dividend per share was €0.45.", "Its dividend per share was €45."),
+        ("Interest expense | 4", "Its interest expense was €4m.", "Its expenses were €4m."),
+        ("Line 1 | 70\nYork | 900", "Line 1 had €70m.", "Line 2 had €70m."),
+        ("Retail | 450\nof which online | 120\nTrade | 330", "Sales totalled €780m.", "Sales totalled €900m."),
+        (
+            "Current assets |\nCash | 50\nTotal | 80\nTotal assets | 300",
+            "Cash was 17% of total assets.",
+            "Cash was 63% of total assets.",
+        ),
+    ],
+)
+def test_a_row_answers_only_for_what_it_is(empty, rows, true, false):
+    table = f"Sales and accounts, EUR millions\n\n| Item | 2024 |\n|-|-|\n{rows}"
+    assert [empty.verify(Claim(one, context=table)).verdict == S for one in (true, false)] == [True, False]
 
 
 def test_each_kind_of_file_keeps_its_tables(empty, write):
@@ -183,6 +215,7 @@ def test_the_real_models_match_other_words_and_figures_in_prose(harbour):
         ("Alder's revenue was $1,240 million in 2024.", prose, R),
         ("The kiosk sold £4,100 of drinks in 2024.", table, S),
         ("The kiosk sold £950 of drinks in 2024.", table, R),
+        ("The kiosk lost £950 of postcards in a fire in 2024.", table, N),
         ("The kiosk sold £950 of newspapers in 2024.", table, N),
     ]
     verdicts = harbour.verify_many([Claim(claim, context=text) for claim, text, _ in expected], debate=False)
