@@ -18,7 +18,7 @@ _OF_A_PLACE = re.compile(r"(?:e?an|n|ish|ese|ian|ern)?$")
 def aliases(claim: str, labels: Iterable[str], known: Collection[str], embedder: Embedder) -> dict[str, str]:
     """By stem, for the words of the claim that are not `known` from any label or title."""
     theirs = _by_stem(" ".join(labels))
-    ours = {stem: word for stem, word in _by_stem(claim).items() if stem not in known}
+    ours = {stem: word for stem, word in _by_stem(claim).items() if stem not in known and stem not in LIGHT}
     found = {stem: other for stem, word in ours.items() for other in theirs if _is_form_of(word, theirs[other])}
     vague = LIGHT | QUALIFIERS | CONTRASTED
     left = [stem for stem, word in ours.items() if stem not in found and stem not in vague and word[1:].islower()]

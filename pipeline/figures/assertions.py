@@ -22,7 +22,10 @@ _MOVE = re.compile(
     re.I,
 )
 _MAY_BE_LEVEL = ("lost", "gained", "added", "raised", "lifted")
-_COMPARATIVE = re.compile(rf"\b(?:{'|'.join(COMPARATIVES)}|{OUTDOES})\b(?! tax| interest| zero| §)", re.I)
+_COMPARATIVE = re.compile(
+    rf"(?<!year )(?<!month )(?<!quarter )\b(?:{'|'.join(COMPARATIVES)}|{OUTDOES})\b(?! tax| interest| zero| §)",
+    re.I,
+)
 _SUPERLATIVE = re.compile(rf"\b(?:{'|'.join(SUPERLATIVES)})\b(?!-)", re.I)
 _PIVOT = re.compile(
     rf"\b(?:than|compared (?:with|to)|versus|ahead of|clear of|behind|above|below|before|after|{OUTDOES})\b"
@@ -30,7 +33,7 @@ _PIVOT = re.compile(
     re.I,
 )
 _UNRIVALLED = re.compile(r"^(?:No|None)\b.* than |\bthan (?:any|all|every)\b")
-_LEVEL = re.compile(r"\b(?:to|from|at|with|against|versus) $")
+_LEVEL = re.compile(r"\b(?:to|from|at|with|against|versus|as (?:low|high|much|many|little|few) as) $")
 _SUMMED = re.compile(
     r"\b(?:combined|together|total\w*|in all|altogether|between them|across|cumulative|sum|adds? up|over)\b", re.I
 )
@@ -88,13 +91,15 @@ def assertions(claim: str) -> list[list[Assertion]]:
         return []
     if _BEYOND.search(text):
         return []
-    if len(stated) == 2 and text[stated[0].end : stated[1].start] == " and " and not _MOVE.search(text):
-        return list(_respectively(outline))
+    in_a_row = len(stated) == 2 and text[stated[0].end : stated[1].start] == " and " and not _MOVE.search(text)
+    if in_a_row and (paired := list(_respectively(outline))):
+        return paired
     if not stated:
         return [[one] for one in _without_quantity(outline)]
     spans = outline.segments() if len(stated) <= _MOST_QUANTITIES else []
     parts = [list(_with_quantity(outline, span, one)) for span, one in zip(spans, stated, strict=False)]
-    if parts and all(part[0].operation == "value" for part in parts) and (move := _MOVE.search(text)):
+    move = _MOVE.search(text) if " as ¤" not in text else None
+    if parts and move and all(part[0].operation == "value" for part in parts):
         parts.append([replace(_change(outline, spans[0], None, move), optional=True)])
     if parts and _SUPERLATIVE.search(text):
         parts.append([replace(_ranking(outline), optional=True)])

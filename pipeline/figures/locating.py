@@ -86,8 +86,9 @@ class Ledger:
         """Whether the phrase means a part or a kind of what the cell gives, by a word that the table lacks."""
         around, labelled = cell.around, _labelled(cell)
         rest = phrase.own - labelled - around.subject
-        needed = frozenset().union(*(label.needed for label in cell.labels))
-        measured = (needed | around.subject - around.title) - phrase.names
+        # Beside a label that is only half named, the strange word may stand for its other half.
+        needed = frozenset().union(*(label.needed for label in cell.labels if label.needed <= phrase.claimed))
+        measured = (needed | around.subject - around.title - labelled) - phrase.names
         narrowed = {a for a, b in phrase.narrowing if b in measured and (b in labelled or a not in around.nearby)}
         return bool(rest & (narrowed | QUALIFIERS | CONTRASTED))
 
@@ -111,13 +112,14 @@ class Ledger:
             return None
         if not phrase.claimed & (labelled | around.subject - around.title) and not cell.only:
             return None
-        shown = (label for n, label in enumerate(cell.labels) if n != unnamed and (named[n] or label in lacking))
+        shown = (label for n, label in enumerate(cell.labels) if n != unnamed and named[n])
         dated = any(label.period != Period() for label in cell.labels)
         return (
             2 * len(phrase.said & labelled)
             + len(phrase.claimed & labelled)
             + 2.5 * len(phrase.claimed & around.subject - labelled)
             - 1.5 * sum(len(label.needed - phrase.claimed - around.subject) for label in shown)
+            - 1.5 * len(lacking)
             - 0.1 * (dated and not wanted and unnamed != PERIOD)
             + 0.1 * bool(wanted and wanted.part == cell.period.part and unnamed != PERIOD)
         )
@@ -132,7 +134,9 @@ def _labelled(cell: Cell) -> Words:
 
 
 def _is_named(label: Label, phrase: Phrase) -> bool:
-    return not label.needed or bool(label.needed & phrase.claimed and not (label.needed - phrase.claimed) & QUALIFIERS)
+    """A physical unit already tells "Range per charge" from any other range."""
+    qualified = (label.needed - phrase.claimed) & QUALIFIERS - ({"per"} if label.unit.measure else set())
+    return not label.needed or bool(label.needed & phrase.claimed and not qualified)
 
 
 def _may_go_unnamed(cell: Cell, label: Label) -> bool:

@@ -23,6 +23,7 @@ Words = frozenset[str]
 
 _OPERATORS = re.compile(rf"\b(?:{UP}|{DOWN}|{OUTDOES}|{'|'.join([*COMPARATIVES, *SUPERLATIVES])})\b", re.I)
 _VERB = re.compile(r"\b(?:[a-z]{3,}(?:ed|ly)|(?<=, )[a-z]{3,}ing)\b")
+_COSTS = re.compile(r"\bcosts?(?= ¤| more| less)")
 _BEFORE = re.compile(r"\b(?=([\w-]+) ([\w-]+))")
 _AFTER = re.compile(r"\b(?=([\w-]+) (?:from|of|for|in|on|per|among) (?:the |its )?([\w-]+))")
 
@@ -64,6 +65,7 @@ def phrase(text: str, claim: str, period: Period | None) -> Phrase:
     names = words(" ".join(re.findall(r"\b[A-Z]\w*|\b\d+\b", claim)))
     pairs = [*_BEFORE.findall(text), *((after, word) for word, after in _AFTER.findall(text))]
     narrowing = frozenset((a, b) for one, other in pairs for a in words(one) for b in words(other))
+    verbs |= words(" ".join(_COSTS.findall(text)))
     return Phrase(telling - verbs, telling, _with_implied(text), _with_implied(claim), names, narrowing, period)
 
 

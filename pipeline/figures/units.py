@@ -78,9 +78,15 @@ class Unit:
 
     def __str__(self) -> str:
         scale = {3: "thousand", 6: "million", 9: "billion", 12: "trillion", -2: "hundredths of"}.get(self.scale or 0)
-        measure = {PERCENT: "%", POINTS: "percentage points", DATE: None, "meter": "m", "tonne": "tonnes"}.get(
-            self.measure or "", self.measure
-        )
+        measure = {
+            PERCENT: "%",
+            POINTS: "percentage points",
+            "degC": "°C",
+            "degF": "°F",
+            DATE: None,
+            "meter": "m",
+            "tonne": "tonnes",
+        }.get(self.measure or "", self.measure)
         return " ".join(filter(None, (scale, "dollars" if self.currency == "dollar" else self.currency, measure)))
 
     @property

@@ -25,7 +25,7 @@ _PHRASES = {
     r"['’]s\b": "",
 }
 _SYNONYMS = """
-    revenue sales turnover; profit loss lost earnings earned; cost costs expense expenditure spent spend spending;
+    revenue sales turnover; profit loss lost earnings; cost costs expense expenditure spent spend spending;
     employee employed employs staff headcount workforce workers personnel; price priced fare;
     population inhabitants residents; passenger riders ridership travellers; weight weighs mass heavy;
     length long; height tall; depth deep; width wide; speed fast; win won victories; draw drew drawn;
@@ -48,6 +48,7 @@ def words(text: str) -> frozenset[str]:
 
 # A claim needs no cell to account for these.
 LIGHT = words("""
+    low high under single earn found
     about according account across actual after again against ago all alone already also altogether among amount annual
     annually any approximately around back bear became become before being between booked both bring brought business
     came capable combined come comes company compare comparison count cover cumulative currently data day
@@ -108,12 +109,11 @@ _FORMS = [[*entry.split("/"), ""][:4] for entry in _COMPARED.split()]
 COMPARATIVES = {more: int(sign) for more, _, sign, _ in _FORMS} | {"clear": 1, "behind": -1, "after": 1, "before": -1}
 SUPERLATIVES = {most: int(sign) for _, most, sign, _ in _FORMS}
 IMPLIED = {form: implied for *forms, _, implied in _FORMS for form in forms}
-IMPLIED |= {
-    "people": "population employees respondents passengers visitors",
-    "earned": "salary",
-    "paid": "price salary",
-}
+IMPLIED |= {"people": "population employees respondents passengers visitors"}
+IMPLIED |= dict.fromkeys(("earn", "earns", "paid", "pays"), "salary price") | {"earned": "salary profit"}
+IMPLIED |= dict.fromkeys(("cost", "costs"), "price") | {"low": "lowest minimum", "high": "highest maximum"}
 OUTDOES = "exceed(?:s|ed)?|surpass(?:es|ed)|out(?:sold|sells|earned|number(?:s|ed)|paced|stripped|weigh(?:s|ed))|topped"
+OUTDOES += "|overtook"
 LOSS = re.compile(r"\b(?:loss(?:es)?|lost|deficit|outflows?|in the red)\b", re.I)
 EXPENSE = re.compile(
     r"\b(?:costs?|expenses?|expenditure|(?<!before )(?<!after )tax(?:es|ation)?|depreciation|paid"

@@ -56,6 +56,8 @@ def reports(empty):
         ("Alder's revenue rose by 12.7% in 2024.", S),
         ("Alder's revenue fell by 12.7% in 2024.", R),
         ("Alder's revenue rose from €1.1bn in 2023 to €1.24bn in 2024.", S),
+        ("Alder added €140m of revenue in 2024 compared with the year before.", S),
+        ("Alder's revenue dropped as low as €1.1bn in 2023.", S),
         ("Alder's revenue fell to €1.24bn in 2024.", R),
         ("Alder's operating profit was €30 million higher in 2024 than in 2023.", S),
         ("Alder's operating margin rose 1.8 percentage points in 2024.", S),
