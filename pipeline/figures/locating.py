@@ -119,7 +119,7 @@ class Ledger:
             + len(phrase.claimed & labelled)
             + 2.5 * len(phrase.claimed & around.subject - labelled)
             - 1.5 * sum(len(label.needed - phrase.claimed - around.subject) for label in shown)
-            - 1.5 * len(lacking)
+            - 3.5 * len(lacking)
             - 0.1 * (dated and not wanted and unnamed != PERIOD)
             + 0.1 * bool(wanted and wanted.part == cell.period.part and unnamed != PERIOD)
         )
