@@ -17,7 +17,8 @@ from claimcourt.pipeline.figures.vocabulary import COMPARATIVES, DOWN, LOSS, OUT
 from claimcourt.retrievers.vocabulary import NEGATION
 
 _MOVE = re.compile(
-    rf"(?<!made )(?<!make )(?<!makes )(?<!making )(?<!add )(?<!adds )\b(?:(?P<up>{UP})|{DOWN}|lost(?= ¤+ \w+s\b))\b"
+    rf"(?<!made )(?<!make )(?<!makes )(?<!making )(?<!add )(?<!adds )(?<!ended )"
+    rf"\b(?:(?P<up>{UP})|{DOWN}|lost(?= ¤+ \w+s\b))\b"
     r"(?!-|(?<=down) to|(?<=up) to)",
     re.I,
 )
@@ -32,7 +33,7 @@ _PIVOT = re.compile(
     r"(?! tax| zero)",
     re.I,
 )
-_UNRIVALLED = re.compile(r"^(?:No|None)\b.* than |\bthan (?:any|all|every)\b")
+_UNRIVALLED = re.compile(r"^(?:No|None)\b.* than |\bthan (?:in |at |on )?(?:any|all|every)\b")
 _LEVEL = re.compile(r"\b(?:to|from|at|with|against|versus|as (?:low|high|much|many|little|few) as) $")
 _SUMMED = re.compile(
     r"\b(?:combined|together|total\w*|in all|altogether|between them|across|cumulative|sum|adds? up|over)\b", re.I
@@ -53,6 +54,7 @@ _BEYOND = re.compile(
     rf"|(?:{UP}|{DOWN}) (?:by )?¤+ (?:a year|per year|annually|per annum))\b"
     r"|¤ (?:a|per|each|every) (?:month|week|day|quarter)\b|¤ in (?:both|each)\b"
 )
+_TEMPORAL = re.compile(r"\b(?:before|after|(?:earli|lat|old|new)(?:er|est))\b")
 _MOST_QUANTITIES = 6
 
 
@@ -68,6 +70,7 @@ class Assertion:
     optional: bool = False  # it is checked only if the cells are there
     by_period: bool = False  # what is summed or ranked
     end: str | None = None  # "low" or "high", should the cell be a range
+    of_dates: bool = False  # what is compared
     of_change: bool = False  # the cell must state a change itself
 
     def respelt(self, aliases: Mapping[str, str]) -> Assertion:
@@ -95,7 +98,7 @@ def assertions(claim: str) -> list[list[Assertion]]:
     if in_a_row and (paired := list(_respectively(outline))):
         return paired
     if not stated:
-        return [[one] for one in _without_quantity(outline)]
+        return [[replace(one, of_dates=bool(_TEMPORAL.search(text)))] for one in _without_quantity(outline)]
     spans = outline.segments() if len(stated) <= _MOST_QUANTITIES else []
     parts = [list(_with_quantity(outline, span, one)) for span, one in zip(spans, stated, strict=False)]
     move = _MOVE.search(text) if " as ¤" not in text else None
@@ -154,7 +157,8 @@ def _levels(outline: Outline, span: Span, quantity: Quantity) -> Iterator[Assert
         if of := re.compile(r" of\b").search(outline.text, quantity.end, span[1]):
             sides = (span[0], quantity.start), (of.end(), span[1])
             yield Assertion("share", [outline.phrase(side, whole.period).also("total") for side in sides], quantity)
-        yield from [Assertion("share", [whole.without("share")], quantity)] if of or " share" in text else []
+        if " share" in text or (of and outline.phrase((span[0], quantity.start), None).own):
+            yield Assertion("share", [whole.without("share")], quantity)
     summed = replace(level, operation="mean" if _AVERAGED.search(text) else "sum", operands=[whole.without("average")])
     if len(dated) > 1:
         yield replace(summed, operands=[replace(summed.operands[0], period=one) for one in outline.spanned(span)])

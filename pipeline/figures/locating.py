@@ -89,6 +89,7 @@ class Ledger:
         # Beside a label that is only half named, the strange word may stand for its other half.
         needed = frozenset().union(*(label.needed for label in cell.labels if label.needed <= phrase.claimed))
         measured = (needed | around.subject - around.title - labelled) - phrase.names
+        measured &= ACCOUNTS if any(key.needed - ACCOUNTS for key in cell.keys) else measured  # else it is a row's name
         narrowed = {a for a, b in phrase.narrowing if b in measured and (b in labelled or a not in around.nearby)}
         return bool(rest & (narrowed | QUALIFIERS | CONTRASTED))
 

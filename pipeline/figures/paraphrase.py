@@ -28,6 +28,9 @@ def paraphrased(claim: str, assertion: Assertion, ledger: Ledger, models: Models
     possible = [cell for cell in ledger.cells if fits(assertion, cell) and ledger.could_be_about(cell, phrase)]
     if phrase.period:
         possible = [cell for cell in possible if phrase.period.means(cell.period)]
+    if claimed:  # a range is likelier to mean a range, and money to mean money
+        possible = [one for one in possible if claimed.upper is None or one.quantity.upper is not None] or possible
+        possible = [one for one in possible if not claimed.unit.currency or one.quantity.unit.currency] or possible
     if not claimed or not possible or len(possible) > _MOST_RANKED:
         return None
     stated = {cell: _statement(cell, claimed.text) for cell in possible}

@@ -22,6 +22,7 @@ _PERIOD = re.compile(
     r"(?:(?P<fiscal>FY ?|(?i:(?:fiscal|financial)(?: year)? ))(?P<short>\d\d(?!\d))?)?"
     rf"(?:(?P<year>{_YEAR})(?:[/–-](?P<ending>{_YEAR}|\d\d))?(?: (?P<late_part>[QH][1-4]))?)?(?<=\d))?)(?![\w%]|[.,]\d)"
 )
+_YEAR_ENDED = re.compile(r"\b(?:year|twelve months|12 months) (?:to|ended|ending|that ended)(?: in| on)? $", re.I)
 _FIGURE_BEFORE = re.compile(rf"(?:{CURRENCY_SIGN}) $")
 _DATING = re.compile(r"(?:^|\b(?:in|for|its|s) )$", re.I)
 _FIGURE_AFTER = re.compile(rf" (?:{SCALE}|{CURRENCY}|{MEASURE})(?!\w)")
@@ -83,7 +84,10 @@ def periods(text: str) -> list[tuple[int, int, Period]]:
         figure = _FIGURE_BEFORE.search(before) or (
             _FIGURE_AFTER.match(text, match.end()) and not _DATING.search(before)
         )
-        if match[0] and not (bare and figure):
+        whole_year = _YEAR_ENDED.search(text, max(match.start() - 30, 0), match.start()) if match["month"] else None
+        if whole_year and match["year"]:
+            found.append((whole_year.start(), match.end(), Period(int(match["year"]), fiscal=True)))
+        elif match[0] and not (bare and figure):
             found += [(*match.span(), period) for period in _read(match)]
     return found
 

@@ -23,7 +23,7 @@ Words = frozenset[str]
 
 _OPERATORS = re.compile(rf"\b(?:{UP}|{DOWN}|{OUTDOES}|{'|'.join([*COMPARATIVES, *SUPERLATIVES])})\b", re.I)
 _VERB = re.compile(r"\b(?:[a-z]{3,}(?:ed|ly)|(?<=, )[a-z]{3,}ing)\b")
-_COSTS = re.compile(r"\bcosts?(?= ¤| more| less)")
+_COSTS = re.compile(r"\bcosts?(?= ¤| more| less)|\bearns?\b")
 _BEFORE = re.compile(r"\b(?=([\w-]+) ([\w-]+))")
 _AFTER = re.compile(r"\b(?=([\w-]+) (?:from|of|for|in|on|per|among) (?:the |its )?([\w-]+))")
 
@@ -60,7 +60,7 @@ class Phrase:
 
 def phrase(text: str, claim: str, period: Period | None) -> Phrase:
     """Neither text holds a quantity or a date any more."""
-    verbs = words(" ".join(_VERB.findall(text))) - QUALIFIERS
+    verbs = words(" ".join(_VERB.findall(text))) - (QUALIFIERS - words("gross budget peak average"))
     telling = words(_OPERATORS.sub(" ", text)) - LIGHT
     names = words(" ".join(re.findall(r"\b[A-Z]\w*|\b\d+\b", claim)))
     pairs = [*_BEFORE.findall(text), *((after, word) for word, after in _AFTER.findall(text))]

@@ -24,7 +24,8 @@ Bounds = list[tuple[str, Decimal]]
 
 _HEDGES = {
     "about": "about|around|roughly|approximately|some|circa|close to|near|an estimated|~",
-    "just under": "nearly|almost|(?:just|slightly|a little|a bit) (?:under|below|less than|fewer than|short of|shy of)",
+    "just under": "nearly|almost|f[ae]lls? just short of|"
+    "(?:just|slightly|a little|a bit) (?:under|below|less than|fewer than|short of|shy of)",
     "just over": "(?:just|slightly|a little|a bit) (?:over|above|more than)|barely",
     ">=": "at least|no (?:less|fewer) than|a minimum of",
     "<=": "at most|(?<!add )(?<!adds )(?<!added )up to|no more than|a maximum of",
@@ -44,7 +45,8 @@ _QUANTITY = re.compile(
     rf"|(?:{_COUNT}) (?:in|out of) (?:{_COUNT})\b))"
     rf"|(?P<multiple>(?i:twice|(?:doubl|tripl|trebl|quadrupl)ed?|halved))\b"
     rf"|(?P<minus>[-−]|(?i:minus |negative ))?\+?(?:(?P<sign>{CURRENCY_SIGN}) ?)?(?P<inner>[-−])?"
-    rf"(?P<number>{_NUMBER}|(?i:(?:{_COUNT})(?=fold|\b(?!-(?:{_COUNT})))|(?:half )?a(?= (?:thousand|[mb]illion))))"
+    rf"(?P<number>{_NUMBER}|(?i:(?:{_COUNT}) and a half"
+    rf"|(?:{_COUNT})(?=fold|\b(?!-(?:{_COUNT})))|(?:half )?a(?= (?:thousand|[mb]illion))))"
     rf"(?:[ -]?(?:(?P<scale>{SCALE})|(?P<m>m))(?![\w²³]))?"
     rf"(?:[ -]?(?:(?P<currency>{CURRENCY})|(?P<measure>{MEASURE})|(?P<pence>p|pence))(?!\w))?"
     r"(?: above zero|(?P<below> below (?:zero|freezing)))?(?![\w]|[.,]\d))"
@@ -159,6 +161,8 @@ def _is_no_figure(number: str, before: str) -> bool:
 def _number(text: str) -> Decimal:
     if text[-1].isdigit():
         return Decimal(re.sub(r"[^\d.]", "", text))
+    if text.endswith(" and a half"):
+        return _number(text.partition(" ")[0]) + Decimal("0.5")
     return Decimal(_COUNTS.index(text) + 1) if text in _COUNTS else Decimal("0.5" if text.startswith("half") else 1)
 
 

@@ -41,6 +41,9 @@ def reckoned(claim: str, ledger: Ledger, models: Models) -> list[list[Sum]]:
 
 def _is_meant(claim: str, sums: Sequence[Sum], ledger: Ledger, models: Models) -> bool:
     """Words that the table lacks may change the sense, as "closed" does in "closed 120 stores". A reader tells."""
+    levels = [one.cells[0] for one in sums if one.operation == "value"]
+    if len(set(levels)) < len(levels):  # two figures don't mean one cell
+        return False
     if any(one.operation != "value" or not one.claimed or one.assertion.of_change for one in sums):
         return True
     return all(ledger.is_plain(one.cells[0], one.assertion.operands[0]) for one in sums) or bears_out(

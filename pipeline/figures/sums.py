@@ -51,7 +51,7 @@ def fits(assertion: Assertion, cell: Cell) -> bool:
     if assertion.of_change and not any(label.words & CHANGES for label in cell.labels):
         return False
     if claimed is None:
-        return unit.measure != DATE or assertion.operation != "value"
+        return (unit.measure == DATE) == (assertion.of_dates and assertion.operation != "value")
     if DATE in (unit.measure, claimed.unit.measure):
         return unit.measure == claimed.unit.measure
     if assertion.operation in _RELATIVE:

@@ -25,13 +25,14 @@ _PHRASES = {
     r"['’]s\b": "",
 }
 _SYNONYMS = """
-    revenue sales turnover; profit loss lost earnings; cost costs expense expenditure spent spend spending;
+    revenue sales turnover; profit loss lost earnings surplus deficit defeats;
+    cost costs expense expenditure spent spend spending;
     employee employed employs staff headcount workforce workers personnel; price priced fare;
-    population inhabitants residents; passenger riders ridership travellers; weight weighs mass heavy;
-    length long; height tall; depth deep; width wide; speed fast; win won victories; draw drew drawn;
+    population inhabitants residents; passenger boardings riders ridership travellers; weight weighs mass heavy;
+    length long runtime duration; height tall; depth deep; width wide; speed fast; win won victories; draw drew drawn;
     output generation generated production produced; sold sell; built build; opened opening; visitor visits;
     debt borrowings; seat seating; capacity; average mean; maximum max; minimum min; rain rainfall precipitation;
-    consumption consumed used usage
+    electricity power; international overseas abroad foreign; consumption consumed used usage
 """
 _CANON = {stem: terms(group)[0] for group in _SYNONYMS.split(";") for stem in terms(group)}
 
@@ -48,7 +49,7 @@ def words(text: str) -> frozenset[str]:
 
 # A claim needs no cell to account for these.
 LIGHT = words("""
-    low high under single earn found
+    top low high under single found
     about according account across actual after again against ago all alone already also altogether among amount annual
     annually any approximately around back bear became become before being between booked both bring brought business
     came capable combined come comes company compare comparison count cover cumulative currently data day
@@ -71,7 +72,8 @@ QUALIFIERS = words("""
 UNREALISED = words("forecast projected planned guidance")
 # A label of nothing but these needs no mention.
 GENERIC = words("""
-    actual all amount consolidated count end figure full group net no number overall reported sum total value whole year
+    final actual all amount consolidated count end figure full group net no number overall reported sum total value
+    whole year
     ended ending as at period
 """)
 TOTALS = words("total all overall sum subtotal group combined average")
@@ -90,10 +92,12 @@ COUNTED = words("employee number customers stores units sites branches subscribe
 UP = (
     "rose|rises?|risen|rising|gr[eo]w[sn]?|growing|growth|increas(?:e[sd]?|ing)|up|climb(?:s|ed|ing)?|jump(?:s|ed)?"
     "|gain(?:s|ed)?|improv(?:e[sd]?|ement)|expand(?:s|ed)|widen(?:s|ed)|surg(?:e[sd]?)|soar(?:s|ed)|added|raised|lifted"
+    "|leap[st]?|leaped|spiked|advanced|rebounded|recovered|swelled|boosted|accelerated|strengthened"
 )
 DOWN = (
     "f[ae]ll(?:s|en|ing)?|declin(?:e[sd]?|ing)|decreas(?:e[sd]?|ing)|drop(?:s|ped|ping)?|down|shr[aiu]nks?|slipped"
     "|dipped|reduc(?:e[sd]|tion)|cut|narrow(?:s|ed)|contract(?:s|ed)|slumped|plunged|shed|slid|eased|lowered"
+    "|tumbled|sank|plummeted|dwindled|weakened|softened|retreated|trimmed|slashed|collapsed"
 )
 # Each with its direction, and the measure that it implies.
 _COMPARED = """
@@ -110,8 +114,13 @@ COMPARATIVES = {more: int(sign) for more, _, sign, _ in _FORMS} | {"clear": 1, "
 SUPERLATIVES = {most: int(sign) for _, most, sign, _ in _FORMS}
 IMPLIED = {form: implied for *forms, _, implied in _FORMS for form in forms}
 IMPLIED |= {"people": "population employees respondents passengers visitors"}
-IMPLIED |= dict.fromkeys(("earn", "earns", "paid", "pays"), "salary price") | {"earned": "salary profit"}
-IMPLIED |= dict.fromkeys(("cost", "costs"), "price") | {"low": "lowest minimum", "high": "highest maximum"}
+IMPLIED |= dict.fromkeys(("earn", "earns", "paid", "pay", "pays", "paying"), "salary price") | {
+    "earned": "salary profit"
+}
+IMPLIED |= dict.fromkeys(("cost", "costs", "sells", "retails"), "price") | {
+    "low": "lowest minimum",
+    "high": "highest maximum",
+}
 OUTDOES = "exceed(?:s|ed)?|surpass(?:es|ed)|out(?:sold|sells|earned|number(?:s|ed)|paced|stripped|weigh(?:s|ed))|topped"
 OUTDOES += "|overtook"
 LOSS = re.compile(r"\b(?:loss(?:es)?|lost|deficit|outflows?|in the red)\b", re.I)

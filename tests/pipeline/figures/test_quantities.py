@@ -22,6 +22,7 @@ from claimcourt.provenance.rulings.v5 import is_within
         ("2 percentage points", "2", None, "points"),
         ("50 basis points", "0.5", None, "points"),
         ("two thirds", "66.67", None, "percent"),
+        ("two and a half hours", "2.5", None, "hour"),
         ("half a million", "5e5", None, None),
         ("1 240 500 tonnes", "1240500", None, "tonne"),
         ("3 degrees below zero", "-3", None, "degC"),
@@ -83,6 +84,7 @@ def test_a_label_states_its_unit(label, unit):
     ("text", "period"),
     [
         ("FY24", Period(2024, fiscal=True)),
+        ("the twelve months ended 31 March 2025", Period(2025, fiscal=True)),
         ("2023/24", Period(2024, split=True)),
         ("the third quarter of 2024", Period(2024, ("Q", 3))),
         ("March 3, 2024", Period(2024, ("M", 3), 3)),
