@@ -49,13 +49,13 @@ def words(text: str) -> frozenset[str]:
 
 # A claim needs no cell to account for these.
 LIGHT = words("""
-    top low high under single found
+    top low high single found
     about according account across actual after again against ago all alone already also altogether among amount annual
     annually any approximately around back bear became become before being between booked both bring brought business
-    came capable combined come comes company compare comparison count cover cumulative currently data day
+    came capable combined come comes company compare comparison count cover cumulative data day
     difference during earlier early either end entire equal exactly far figure finish firm fiscal financial format
     full gap get give go goes got grand group had held hold home inc include just last later level limited list listed
-    lived ltd made make measure meaning month need number offer only out over overall own paid people
+    lived ltd made make measure month need number offer only out over overall own paid people
     period plc post prior previous provide put quarter ran range rate reach record report represent respectively
     respondents run said same sat saw say season see show size so spans stand stood still study subsequent sum survey
     table take them those through throughout time together took total use value versus vs went when where whereas

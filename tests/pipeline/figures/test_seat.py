@@ -78,6 +78,7 @@ def reports(empty):
         ("Alder's revenue was €1,240 million in 2022.", N),
         ("Alder's net profit was €90 million in 2024.", R),
         ("Alder's profit in the North was €620 million in 2024.", N),
+        ("Alder's underlying revenue was €1,240 million in 2024.", N),
         ("Alder's gross profit was €90 million in 2024.", N),
         ("Alder's catering revenue was €1,240 million in 2024.", N),
         ("Alder's revenue from shipping was €1,240 million in 2024.", N),
