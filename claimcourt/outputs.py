@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from claimcourt.corpora.textfiles import storable
+from claimcourt.corpora.textfiles import NOT_XML, storable
 from claimcourt.errors import InputError
 from claimcourt.locations import replacing, replacing_path
 from claimcourt.pipeline.decisions import Decision
@@ -25,7 +25,6 @@ DECISION_COLUMNS = (
     *_EVIDENCE_COLUMNS,
 )
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@](?!(?<=-)\d+(?:[.,]\d+)?\Z)")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WIDE = {"claim": 50, "question": 50, "reason": 50, "reasoning": 50, "quotation": 70, "verdict": 20}
 _WIDTH = 16
 
@@ -93,7 +92,7 @@ def _workbook(path: Path, headers: Sequence[str]) -> Iterator[Callable[[Sequence
 
     def made(value: object, bold: bool = False) -> Any:
         if isinstance(value, str):
-            value = _NOT_XML.sub(lambda match: match[0].encode("unicode_escape").decode(), value)
+            value = NOT_XML.sub(lambda match: match[0].encode("unicode_escape").decode(), value)
         cell = WriteOnlyCell(sheet, value)
         cell.alignment = wrapped
         if isinstance(value, str):

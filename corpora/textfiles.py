@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,8 @@ from claimcourt.corpora import limits
 from claimcourt.errors import InputError
 
 Row = dict[str, Any]
+
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def lines(path: Path, newline: str | None = None, encoding: str | None = None) -> Iterator[str]:
@@ -85,3 +88,7 @@ def field_name(name: str) -> str:
 def storable(text: str) -> str:
     """Replace lone surrogates and NUL, which UTF-8 and SQLite can't carry, and keep every offset."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
+
+
+def for_xml(text: str) -> str:
+    return NOT_XML.sub("\ufffd", text)

@@ -56,11 +56,8 @@ class Batch:
         return self.each(claims, self.verify, verdicts.failed)
 
     def verify(self, claim: Claim, row_id: str) -> Verdict:
-        header = {
-            "claim": claim.statement(),
-            **self.shelves.scope(claim),
-            **self.court.constitution_for(claim.statement()),
-        }
+        text = claim.statement()
+        header = {"claim": text, **self.shelves.scope(claim), **self.court.constitution_for(text)}
         return verdicts.from_record(row_id, claim.text, *self.sealed(claim, header, lambda: self.hear(claim)))
 
     def hear(self, claim: Claim) -> list[Entry]:

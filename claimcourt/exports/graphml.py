@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import io
 import json
-import re
 from typing import Any
 
 import networkx as nx
 
+from claimcourt.corpora.textfiles import for_xml
 from claimcourt.provenance.graph import EvidenceGraph
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def graphml(verdict_id: str, graph: EvidenceGraph) -> str:
@@ -29,4 +27,4 @@ def _scalar(value: Any) -> str | int:
     """GraphML has no lists or tables, so those are JSON. So are booleans, which networkx spells as Python does."""
     if type(value) is int:
         return value
-    return _NOT_XML.sub("\ufffd", value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    return for_xml(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from claimcourt.corpora.packages import opening_package
+from claimcourt.corpora.textfiles import for_xml
 from claimcourt.exports.remarks import remark
 from claimcourt.pipeline.drafts.findings import NOT_CHECKED, DraftCheck
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ADDED_IN_READING = re.compile(r"\[\^\d+\]|\]\((?:[^()\s]|\([^()\s]*\))*\)")
 
 
@@ -28,13 +28,13 @@ def write_marked_word(check: DraftCheck, path: Path) -> None:
     else:
         document = docx.Document()
         for paragraph in re.split(r"\n\s*\n", check.text):
-            document.add_paragraph(_for_xml(paragraph))
+            document.add_paragraph(for_xml(paragraph))
     paragraphs, reached = document.element.body.xpath(".//w:p"), (0, 0)
     for finding in (one for one in check.findings if one.verdict != NOT_CHECKED):
         words = _ADDED_IN_READING.sub("", finding.text) if is_copy else finding.text
         runs, reached = _runs_of(_letters(words), paragraphs, reached)
-        anchors = [Run(run, document) for run in runs] or [document.add_paragraph().add_run(_for_xml(words))]
-        document.add_comment(anchors, _for_xml(remark(finding)), author="claimcourt", initials="cc")
+        anchors = [Run(run, document) for run in runs] or [document.add_paragraph().add_run(for_xml(words))]
+        document.add_comment(anchors, for_xml(remark(finding)), author="claimcourt", initials="cc")
     with path.open("wb") as file:
         document.save(file)
 
@@ -68,7 +68,3 @@ def _split(paragraph: Any, edge: int) -> None:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
-
-
-def _for_xml(text: str) -> str:
-    return _NOT_XML.sub("\ufffd", text)

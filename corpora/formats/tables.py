@@ -74,7 +74,7 @@ def _row(cells: Sequence[str], header: Sequence[str], sentence: str, start: int)
     """Where each cell is in its sentence. One that repeats another is written once."""
     spans, reached = [], 0
     for name, cell in zip_longest(header, cells, fillvalue=""):
-        lead = f"{name.rstrip(':')}: " if name not in ("", cell) else ""
+        lead = _lead(name, cell)
         places = (sentence.find(lead + cell, reached), sentence.find(lead + cell))
         at = next((place + len(lead) for place in places if place >= 0), sentence.find(cell))
         length = len(cell) if at >= 0 else 0
@@ -83,11 +83,16 @@ def _row(cells: Sequence[str], header: Sequence[str], sentence: str, start: int)
     return Row(start, start + len(sentence), spans)
 
 
+def _lead(name: str, cell: str) -> str:
+    """What is written before a cell, from its column's name."""
+    return f"{name.rstrip(':')}: " if name not in ("", cell) else ""
+
+
 def _sentence(cells: Sequence[str], header: Sequence[str]) -> str:
     filled = list(dict.fromkeys(filter(None, cells)))
     if header and (len(filled) > 1 or not all(cells)):  # one text across the whole row is a subheading
         pairs = dict.fromkeys(pair for pair in zip_longest(header, cells, fillvalue="") if pair[1])
-        text = "; ".join(f"{name.rstrip(':')}: {cell}" if name not in ("", cell) else cell for name, cell in pairs)
+        text = "; ".join(_lead(name, cell) + cell for name, cell in pairs)
     else:
         text = f"{filled[0].rstrip(':')}: {filled[1]}" if len(filled) == 2 else "; ".join(filled)
     return f"{text}." if len(filled) > 1 and not text.endswith((".", "!", "?", "。")) else text

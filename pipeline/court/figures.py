@@ -54,36 +54,39 @@ class FiguresSeat:
     def speak(self) -> None:
         ledger = Ledger(cell for document in self._found for cell in cells_of(document, self._claim))
         try:
-            tabled, doubt = reckoned(self._claim, ledger, self), _NO_CELL
+            tabled, doubt = reckoned(self._claim, ledger, self), None
         except DoubtError as error:
             tabled, doubt = [], str(error)
         written = list(self._in_prose(any_figure=bool(tabled)))
-        for sums in (*tabled, *written):
-            self._report(sums, _SURE_OF_CELLS if sums in tabled else _SURE_OF_PROSE)
-        barred = [one["id"] for one in self._exhibits if self._rests_on_a_table(one, ledger)]
-        if not tabled and not written and (barred or doubt != _NO_CELL):
-            reckoning = self._reckoning(sums=[], bars=barred, doubt=doubt)
+        for sums in tabled:
+            self._report(sums, _SURE_OF_CELLS)
+        for sums in written:
+            self._report(sums, _SURE_OF_PROSE)
+        if not tabled and not written:
+            self._abstain(ledger, doubt)
+
+    def _abstain(self, ledger: Ledger, doubt: str | None) -> None:
+        """Silently, unless it has a doubt of its own or a reader has quoted a table."""
+        suspect = self._exhibits if ledger.cells and needs_arithmetic(self._claim) else []
+        barred = [one["id"] for one in suspect if self._rests_on_a_table(one, ledger)]
+        if barred or doubt:
+            reckoning = self._reckoning(sums=[], bars=barred, doubt=doubt or _NO_CELL)
             self._floor.move(self._turn, "abstain", reckoning=reckoning["id"])
 
     def _in_prose(self, any_figure: bool) -> Iterator[list[Sum]]:
         """Where a source has the claim's own figures and no table speaks, the readers need no help."""
         excerpts = [self._hearing.excerpts[one["id"]] for one in self._exhibits[:_PROSE_EXHIBITS]]
-        sentences = [_outside_tables(one) for one in excerpts]
-        texts = [
-            " ".join(one.document.text[a:b] for a, b in spans) for one, spans in zip(excerpts, sentences, strict=True)
-        ]
-        if not any_figure and any(repeats_figures(self._claim, text) for text in texts):
+        if not any_figure and any(repeats_figures(self._claim, _prose(one)) for one in excerpts):
             return
-        for exhibit, excerpt, spans in zip(self._exhibits, excerpts, sentences, strict=False):
-            if sums := in_prose(self._claim, excerpt.document, spans, self, any_figure):
+        for exhibit, excerpt in zip(self._exhibits, excerpts, strict=False):
+            if sums := in_prose(self._claim, excerpt.document, _outside_tables(excerpt), self, any_figure):
                 self._found[excerpt.document] = excerpt.match, self._floor.graph[exhibit["source"]].get("corpus")
                 yield sums
 
     def _rests_on_a_table(self, exhibit: Entry, ledger: Ledger) -> bool:
         """Readers take the right number in the wrong row for support, so their word on figures there doesn't count."""
         excerpt = self._hearing.excerpts[exhibit["id"]]
-        prose = " ".join(excerpt.document.text[start:end] for start, end in _outside_tables(excerpt))
-        if not needs_arithmetic(self._claim) or (quantities(self._claim) and repeats_figures(self._claim, prose)):
+        if quantities(self._claim) and repeats_figures(self._claim, _prose(excerpt)):
             return False
         rows = {cell.row[:2] for cell in ledger.cells if cell.around.document.id == excerpt.document.id}
         read = [quote for one in (exhibit, *self._floor.graph.readings(exhibit)) for quote in one["quotes"]]
@@ -105,6 +108,10 @@ class FiguresSeat:
 
     def _reckoning(self, **fields: object) -> Entry:
         return self._hearing.add("reckoning", premise=self._floor.premise["id"], **fields, **self._turn.fields())
+
+
+def _prose(excerpt: Excerpt) -> str:
+    return " ".join(excerpt.document.text[start:end] for start, end in _outside_tables(excerpt))
 
 
 def _outside_tables(excerpt: Excerpt) -> list[Span]:

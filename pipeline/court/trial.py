@@ -159,8 +159,9 @@ class Court:
                     "No seat gave an answer that stands: each cited nothing, or words that are not in the source. "
                     "Seat a local reader too, or a stronger model."
                 )
-        for floor, inquiries in sittings.values() if hearing.graph["header"]["ruling"]["version"] == 5 else ():
-            figures.FiguresSeat(floor, inquiries, self.runtime).speak()
+        if hearing.graph["header"]["ruling"]["version"] == 5:
+            for floor, inquiries in sittings.values():
+                figures.FiguresSeat(floor, inquiries, self.runtime).speak()
 
     def _split(self, claim: str, hearing: Hearing, counsel: Counsel) -> list[str]:
         """By the first language model, if there is one and its parts say what the claim says."""

@@ -14,7 +14,7 @@ from claimcourt.pipeline.drafts.cited import Catalogue
 from claimcourt.pipeline.drafts.manuscripts import Manuscript
 from claimcourt.pipeline.drafts.statements import Statement, statements
 from claimcourt.pipeline.verdicts import ERROR, Evidence, Verdict, without_unset
-from claimcourt.provenance.rulings.v1 import REFUTED, SUPPORTED
+from claimcourt.provenance.rulings.v1 import DISPUTED, REFUTED, SUPPORTED
 from claimcourt.retrievers.hybrid import HybridSearch
 
 NOT_CHECKED = "NOT_CHECKED"
@@ -82,9 +82,8 @@ def check_draft(batch: Batch, manuscript: Manuscript, progress: Callable[[], Non
     ids = [list(dict.fromkeys(name for names in each for name in names)) for each in cited]
     claims = [Claim(one.claim, sources=names or None) for one, names in zip(said, ids, strict=True) if one.claim]
     batch.require_evidence_for(claims)
-    for one, each, names, finding in zip(said, cited, ids, found(manuscript, said, batch.run(claims)), strict=True):
-        missing = [cite.text for cite, meant in zip(one.citations, each, strict=False) if not meant]
-        yield _with_citation(replace(finding, cited=names), missing, batch) if each else finding
+    for each, names, finding in zip(cited, ids, found(manuscript, said, batch.run(claims)), strict=True):
+        yield _with_citation(replace(finding, cited=names), not all(each), batch) if each else finding
         progress()
 
 
@@ -105,16 +104,16 @@ def found(manuscript: Manuscript, said: Sequence[Statement], verdicts: Iterable[
         yield replace(made(opposite.get(ruled.verdict, ruled.verdict), reason, *grounds), support=support)
 
 
-def _with_citation(finding: Finding, missing: Sequence[str], batch: Batch) -> Finding:
+def _with_citation(finding: Finding, any_missing: bool, batch: Batch) -> Finding:
     if finding.verdict == ERROR:
         return finding
-    if missing:
+    if any_missing:
         return replace(finding, citation="source_not_in_corpus")
     if finding.verdict == SUPPORTED:
         return replace(finding, citation="confirmed")
     [wider] = batch.run([Claim(str(finding.claim))])
     others = [one for one in wider.evidence if one.stance == SUPPORTED and one.doc_id not in finding.cited]
-    is_elsewhere = others and wider.verdict in (SUPPORTED, "DISPUTED")
+    is_elsewhere = others and wider.verdict in (SUPPORTED, DISPUTED)
     return replace(finding, citation="in_another_source" if is_elsewhere else "not_in_cited_source", elsewhere=wider)
 
 

@@ -40,7 +40,7 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Manuscript:
-    """`lines` has the offset at which each line begins, in a file that has any."""
+    """`lines` has the offset at which each line begins, or each paragraph in a file that has no lines."""
 
     text: str
     blocks: Sequence[Block]
@@ -52,7 +52,7 @@ class Manuscript:
     def line(self, offset: int) -> int:
         """Or, in a Word file or a PDF, the paragraph."""
         if not self.markup:
-            return max(bisect_right(self.lines or [block.start for block in self.blocks], offset), 1)
+            return max(bisect_right(self.lines, offset), 1)
         offsets, lines = self._lines_in_markup
         return lines[max(bisect_right(offsets, offset) - 1, 0)]
 
@@ -146,7 +146,9 @@ def _from_draft(draft: Draft, marked: bool) -> Manuscript:
         blocks.append(
             Block(*found.span(), TABLE if in_table else HEADING if found[0] in headings or is_bare else PROSE)
         )
-    return Manuscript(whole, list(_with_references(whole, blocks)), draft.title, places=draft.places)
+    return Manuscript(
+        whole, list(_with_references(whole, blocks)), draft.title, [one.start for one in blocks], draft.places
+    )
 
 
 def _with_references(whole: str, blocks: Sequence[Block]) -> Iterator[Block]:

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from claimcourt.corpora.tables import Span
 from claimcourt.pipeline.figures.cells import as_date
-from claimcourt.pipeline.figures.outline import Outline, Span
+from claimcourt.pipeline.figures.outline import Outline
 from claimcourt.pipeline.figures.periods import Period, periods
 from claimcourt.pipeline.figures.phrases import Phrase
 from claimcourt.pipeline.figures.quantities import Quantity, quantities

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.tables import Row, Span, Table
@@ -63,6 +63,11 @@ class Cell:
     @property
     def labels(self) -> tuple[Label, ...]:
         return (*self.keys, self.column)
+
+    @cached_property
+    def labelled(self) -> frozenset[str]:
+        """The words of all of its labels."""
+        return frozenset().union(*(label.words for label in self.labels))
 
     @property
     def row_name(self) -> str:
@@ -168,7 +173,8 @@ def _with_unit(quantity: Quantity, labels: Sequence[Label], general: Unit) -> Qu
             return quantity
         quantity = replace(quantity, number=Decimal(quantity.text), step=Decimal(1), unit=Unit())
     is_money = general.currency or general.scale or any(one.unit.currency for one in labels)
-    quantity = quantity if is_money else quantity.beside(Unit(measure="meter")) if " m" in quantity.text else quantity
+    if not is_money and " m" in quantity.text:
+        quantity = quantity.beside(Unit(measure="meter"))
     stated = [unit for unit in (quantity.unit, *(one.unit for one in labels)) if unit]
     own = Unit(*(next(filter(None, (vars(unit)[name] for unit in stated)), None) for name in vars(Unit())))
     named = frozenset().union(*(one.words for one in labels))

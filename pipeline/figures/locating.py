@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from claimcourt.pipeline.figures.cells import MOST_ROWS, Cell, Label
 from claimcourt.pipeline.figures.periods import Period
-from claimcourt.pipeline.figures.phrases import Phrase, Words
+from claimcourt.pipeline.figures.phrases import Phrase
 from claimcourt.pipeline.figures.sums import DoubtError
 from claimcourt.pipeline.figures.vocabulary import ACCOUNTS, CONTRASTED, QUALIFIERS, UNREALISED
 
@@ -29,7 +29,7 @@ class Ledger:
             self._tables[id(cell.around)].append(cell)
             self._labelling[id(cell.around)].update(*(label.needed for label in cell.labels))
             self._titling |= cell.around.title
-            self.known.update(cell.around.subject, *(label.words for label in cell.labels))
+            self.known.update(cell.around.subject, cell.labelled)
 
     def table_of(self, cell: Cell) -> list[Cell]:
         return self._tables[id(cell.around)]
@@ -58,13 +58,14 @@ class Ledger:
                 return [one.column, one.period, *(key for n, key in enumerate(one.keys) if n != axis and repeats)]
             return [one.row, one.period]
 
-        alike = (one for one in table if place(one) == place(cell) and one.quantity.unit == cell.quantity.unit)
+        own = place(cell)
+        alike = (one for one in table if place(one) == own and one.quantity.unit == cell.quantity.unit)
         return [one for one in alike if axis == PERIOD or not (one.labels[axis].is_total or one.labels[axis].is_part)]
 
     def could_be_about(self, cell: Cell, phrase: Phrase) -> bool:
         """By its period and names alone. Prose may mention a rival, so a name that is only there seldom counts."""
         around = cell.around
-        rest = (phrase.own & phrase.names) - _labelled(cell) - around.subject
+        rest = (phrase.own & phrase.names) - cell.labelled - around.subject
         allowed = around.nearby if phrase.names & around.title else around.topic
         elsewhere = self._labelling[id(around)] | self._titling
         return not (rest - allowed or rest & elsewhere) and (phrase.period or Period()).means(cell.period, True)
@@ -76,15 +77,15 @@ class Ledger:
             missing, shared = label.needed - phrase.claimed - cell.around.subject, label.needed & phrase.claimed
             if shared and (missing & QUALIFIERS or (missing and shared <= ACCOUNTS)) and not label.unit.measure:
                 return True
-        return bool(_labelled(cell) & UNREALISED - phrase.claimed)
+        return bool(cell.labelled & UNREALISED - phrase.claimed)
 
     def is_plain(self, cell: Cell, phrase: Phrase) -> bool:
         """Whether the table accounts for every word that matters, verbs too."""
-        return not phrase.telling - _labelled(cell) - cell.around.subject - phrase.names
+        return not phrase.telling - cell.labelled - cell.around.subject - phrase.names
 
     def is_narrower(self, cell: Cell, phrase: Phrase) -> bool:
         """Whether the phrase means a part or a kind of what the cell gives, by a word that the table lacks."""
-        around, labelled = cell.around, _labelled(cell)
+        around, labelled = cell.around, cell.labelled
         rest = phrase.own - labelled - around.subject
         # Beside a label that is only half named, the strange word may stand for its other half.
         needed = frozenset().union(*(label.needed for label in cell.labels if label.needed <= phrase.claimed))
@@ -94,7 +95,7 @@ class Ledger:
         return bool(rest & (narrowed | QUALIFIERS | CONTRASTED))
 
     def _score(self, cell: Cell, phrase: Phrase, by_unit: bool, unnamed: int | None) -> float | None:
-        wanted, around, labelled = phrase.period, cell.around, _labelled(cell)
+        wanted, around, labelled = phrase.period, cell.around, cell.labelled
         if wanted and not wanted.means(cell.period, within=unnamed == PERIOD):
             return None
         named = [_is_named(label, phrase) or n == unnamed for n, label in enumerate(cell.labels)]
@@ -128,10 +129,6 @@ class Ledger:
 
 def _dated(keys: tuple[Label, ...], axis: int) -> tuple[object, ...]:
     return keys[axis], *(key.period for key in keys)
-
-
-def _labelled(cell: Cell) -> Words:
-    return frozenset().union(*(label.words for label in cell.labels))
 
 
 def _is_named(label: Label, phrase: Phrase) -> bool:

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from claimcourt.corpora.tables import Span
 from claimcourt.pipeline.figures.periods import Period, periods, without_periods
 from claimcourt.pipeline.figures.phrases import Phrase, phrase
 from claimcourt.pipeline.figures.quantities import Quantity
-
-Span = tuple[int, int]
 
 # Where the words of one quantity end and those of the next begin, the surest first.
 _JOINTS = (

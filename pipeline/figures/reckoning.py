@@ -21,11 +21,12 @@ _MOST_NAMED = 3
 
 def reckoned(claim: str, ledger: Ledger, models: Models) -> list[list[Sum]]:
     """The sums for all of the claim's parts: once, or once for each of the documents that differ on them."""
-    parts = assertions(claim) if ledger.cells else []
+    if not ledger.cells or not (parts := assertions(claim)):
+        return []
     labels = dict.fromkeys(
         text for cell in ledger.cells for text in (cell.around.caption, *(one.text for one in cell.labels))
     )
-    spelling = aliases(claim, labels, ledger.known, models) if parts else {}
+    spelling = aliases(claim, labels, ledger.known, models)
     parts = [[reading.respelt(spelling) for reading in readings] for readings in parts]
     try:
         found = [sums for sums in _by_words(parts, ledger) if _is_meant(claim, sums, ledger, models)]
@@ -149,7 +150,7 @@ def _series(assertion: Assertion, ledger: Ledger) -> Iterator[list[Cell]]:
         cells = ledger.best(phrase, partial(fits, assertion), _has_measure(assertion), unnamed=axis)
         cells = [cell for cell in cells if axis == PERIOD or (cell.labels[axis:] and not cell.labels[axis].is_total)]
         cells = [cell for cell in cells if not any(key.is_part for key in cell.keys)]
-        series = [one for one in ledger.along(cells[0], axis) if one in cells] if cells else []
+        series = list(filter(set(cells).__contains__, ledger.along(cells[0], axis))) if cells else []
         months = sum(len(cell.period.months) for cell in series)
         if len(series) == len(cells) > 1 and (
             axis != PERIOD or not phrase.period or months == len(phrase.period.months)

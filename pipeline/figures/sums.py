@@ -48,7 +48,7 @@ class Sum:
 def fits(assertion: Assertion, cell: Cell) -> bool:
     """Whether the cell is the kind of figure that the sum takes."""
     unit, claimed = cell.quantity.unit, assertion.quantity
-    if assertion.of_change and not any(label.words & CHANGES for label in cell.labels):
+    if assertion.of_change and not cell.labelled & CHANGES:
         return False
     if claimed is None:
         return (unit.measure == DATE) == (assertion.of_dates and assertion.operation != "value")
