@@ -31,3 +31,7 @@ class RecordError(ClaimcourtError):
 
 class NewerFormatError(ClaimcourtError):
     """Something was stored by a later release. It is left untouched."""
+
+
+class ClusterError(ClaimcourtError):
+    """A cluster can't be reached, or its workers can't do as the coordinator does."""

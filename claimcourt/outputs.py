@@ -18,7 +18,7 @@ from claimcourt.pipeline.verdicts import Verdict, beside
 
 Result = Verdict | Decision
 
-_EVIDENCE_COLUMNS = ("quotation", "doc_id", "title", "source", "verdict_id", "error", "flags", "place")
+_EVIDENCE_COLUMNS = ("quotation", "doc_id", "title", "source", "verdict_id", "error", "flags", "place", "trust")
 VERDICT_COLUMNS = ("id", "claim", "verdict", "confidence", "reason", *_EVIDENCE_COLUMNS)
 DECISION_COLUMNS = (
     *("id", "question", "final_choice_index", "final_choice_text", "confidence", "reasoning"),
@@ -62,7 +62,7 @@ def _ours(result: Result) -> dict[str, Any]:
     row = vars(result) | {"flags": " ".join(result.flags)}
     if result.evidence:
         best = result.evidence[0]
-        row |= vars(best) | {"quotation": " … ".join(quote.text for quote in best.quotes)}
+        row |= vars(best) | {"flags": row["flags"], "quotation": " … ".join(quote.text for quote in best.quotes)}
     return row
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -14,13 +14,15 @@ from claimcourt.corpora.dates import Day
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.corpora.rows import Columns
-from claimcourt.corpora.store import Corpus, CorpusInfo, corpus_names
+from claimcourt.corpora.snapshot import CorpusInfo
+from claimcourt.corpora.store import Corpus, corpus_names
 from claimcourt.exports.formats import exported
 from claimcourt.locations import PathLike, replacing, workspace_folder
 from claimcourt.pipeline import searching
 from claimcourt.pipeline.batch import Batch
-from claimcourt.pipeline.claimfiles import RowFile, read_claims, read_labelled
+from claimcourt.pipeline.claimfiles import RowFile, read_claims, read_labelled, read_with_any_labels
 from claimcourt.pipeline.claims import Claim, Unreadable
+from claimcourt.pipeline.cluster.connection import Cluster, embedder_on
 from claimcourt.pipeline.convening import convene
 from claimcourt.pipeline.court.options import CourtOptions
 from claimcourt.pipeline.decisions import Deciding, Decision
@@ -32,6 +34,7 @@ from claimcourt.pipeline.questions import Question, read_questions
 from claimcourt.pipeline.records import intact_record
 from claimcourt.pipeline.searching import Hit
 from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.stress.report import StressReport
 from claimcourt.pipeline.training.tuning import TuningReport, tune
 from claimcourt.pipeline.verdicts import Verdict
 from claimcourt.provenance.audit import Audit
@@ -51,10 +54,11 @@ class Workspace:
     """A folder of corpora, sealed verdicts and keys, with one corpus chosen. Use it from one thread at a time.
 
     `path` defaults to $CLAIMCOURT_WORKSPACE, or else ./.claimcourt. It is created when something is first stored.
+    `device` is cpu, cuda, cuda:N or mps, and by default a GPU if there is one.
     """
 
-    def __init__(self, path: PathLike | None = None, *, corpus: str = "default") -> None:
-        self._site = Site(workspace_folder(path), corpus)
+    def __init__(self, path: PathLike | None = None, *, corpus: str = "default", device: str | None = None) -> None:
+        self._site = Site(workspace_folder(path), corpus, device)
 
     def __enter__(self) -> Self:
         return self
@@ -76,16 +80,26 @@ class Workspace:
         title_column: str | None = None,
         encoding: str | None = None,
         date: Day | None = None,
+        trust: str | None = None,
+        scheduler: str | None = None,
+        workers: int | None = None,
     ) -> IngestReport:
         """Add or update documents: a path, a `Document`, a llama-index `Document`, or an iterable of any of them.
 
         `sync` also drops documents whose files or rows are gone from the paths given. `date` dates those that
-        state none.
+        state none. `trust` is high, normal or low; without it, a document keeps the level that it had.
+        `scheduler` is the address of a Dask cluster to embed on, and `workers` the size of a local one.
         """
         single = isinstance(items, str | os.PathLike | Document) or hasattr(items, "get_content")
         columns = Columns(text_column, id_column, title_column)
         settings: dict[str, Any] = {"sync": sync, "encoding": encoding, "date": None if date is None else str(date)}
-        return self._site.ingest([items] if single else items, progress, columns=columns, **settings)
+        with embedder_on(Cluster.wanted(scheduler, workers), self._site) as embedder:
+            given = [items] if single else items
+            return self._site.ingest(given, progress, columns=columns, trust=trust, embedder=embedder, **settings)
+
+    def set_trust(self, level: str, documents: str | Iterable[str]) -> int:
+        """`documents` are ids, or globs over ids and paths. Returns how many changed."""
+        return self._site.set_trust(level, [documents] if isinstance(documents, str) else list(documents))
 
     def reindex(self, *, progress: Callable[[], None] = _quiet) -> bool:
         """Embed the corpus again after a change of `profile`. Returns whether it needed that."""
@@ -145,14 +159,23 @@ class Workspace:
         claim_column: str | None = None,
         encoding: str | None = None,
         as_of: Day | None = None,
+        scheduler: str | None = None,
+        workers: int | None = None,
         **court: Unpack[CourtOptions],
     ) -> Iterator[Verdict]:
-        """Verify a file of claims, or any iterable of them, as you iterate. A claim that fails is an ERROR verdict."""
+        """Verify a file of claims, or any iterable of them, as you iterate. A claim that fails is an ERROR verdict.
+
+        `scheduler` is the address of a Dask cluster to hear them on, and `workers` the size of a local one.
+        """
+        cluster = Cluster.wanted(scheduler, workers)
         if isinstance(claims, str | os.PathLike):
             file = RowFile(Path(claims), claim_column, encoding)
-            return self._batch(read_claims(file), effort, debate, cache, court, as_of).run(read_claims(file))
-        given = (Claim(claim) if isinstance(claim, str) else claim for claim in claims)
-        return self._batch([], effort, debate, cache, court, as_of).run(given)
+            return self._batch(read_claims(file), effort, debate, cache, court, as_of).run_on(
+                cluster, read_claims(file)
+            )
+        batch = self._batch([], effort, debate, cache, court, as_of)
+        batch.reads_ahead = isinstance(claims, Sized)
+        return batch.run_on(cluster, (Claim(claim) if isinstance(claim, str) else claim for claim in claims))
 
     def check(
         self,
@@ -227,8 +250,9 @@ class Workspace:
         **court: Unpack[CourtOptions],
     ) -> Iterator[Decision]:
         """Decide a file of questions, or any iterable of them, as you iterate. One that fails has an `error`."""
-        deciding = Deciding(self._batch([], effort, debate, cache, court), use_corpus)
+        deciding = Deciding(batch := self._batch([], effort, debate, cache, court), use_corpus)
         if not isinstance(questions, str | os.PathLike):
+            batch.reads_ahead = isinstance(questions, Sized)
             return deciding.run(Question(one) if isinstance(one, str) else one for one in questions)
         file = RowFile(Path(questions), encoding=encoding)
         deciding.require_means_for(read_questions(file))
@@ -248,6 +272,25 @@ class Workspace:
         """Verify a file of labelled claims, and measure the verdicts against the labels."""
         rows = read_labelled(RowFile(Path(labelled), claim_column, encoding))
         return evaluate(self._batch([row.claim for row in rows], effort, debate, True, court), rows, progress)
+
+    def stress(
+        self,
+        claims: PathLike,
+        *,
+        attacks: Iterable[str] | None = None,
+        effort: str | None = None,
+        progress: Callable[[], None] = _quiet,
+        claim_column: str | None = None,
+        encoding: str | None = None,
+    ) -> StressReport:
+        """Attack a file's claims on a temporary copy of the workspace, with the defences on and off."""
+        from claimcourt.pipeline.stress.drill import ATTACKS, Drill, scratch_copy
+
+        cases = read_with_any_labels(RowFile(Path(claims), claim_column, encoding))
+        with scratch_copy(self._site) as copy:
+            return Drill(copy, cases, effort, progress).run(
+                [attacks] if isinstance(attacks, str) else attacks or ATTACKS
+            )
 
     def tune(
         self,

@@ -11,6 +11,15 @@ from typing import Any
 
 from claimcourt.corpora.places import Place
 from claimcourt.corpora.tables import Table, written_tables
+from claimcourt.errors import InputError
+
+HIGH, NORMAL, LOW = TRUST_LEVELS = ("high", "normal", "low")
+
+
+def trust_level(name: object) -> str:
+    if (level := str(name).strip().lower()) not in TRUST_LEVELS:
+        raise InputError(f"There is no trust level {name!r}. Choose one of: {', '.join(TRUST_LEVELS)}.")
+    return level
 
 
 def sha256(text: str) -> str:
@@ -28,6 +37,17 @@ class Document:
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
     places: Sequence[Place] = field(default=(), hash=False)
     tables: Sequence[Table] = field(default=(), hash=False, repr=False)  # those that its file held as such
+    trust: str = NORMAL
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "trust", trust_level(self.trust))
+
+    @property
+    def origin(self) -> str | None:
+        """Documents that name the same one count as one witness."""
+        return next(
+            (str(value) for name, value in self.metadata.items() if value and str(name).lower() == "origin"), None
+        )
 
     @cached_property
     def all_tables(self) -> Sequence[Table]:
@@ -37,6 +57,7 @@ class Document:
     def fingerprint(self) -> str:
         """Changes whenever anything changes that a verdict could cite or filter on."""
         fields = [self.id, self.text, self.title, self.source, self.metadata, *map(asdict, self.places)]
+        fields += [{"trust": self.trust}] if self.trust != NORMAL else []
         return sha256(json.dumps([*fields, *map(Table.stored, self.tables)], sort_keys=True, default=str))
 
 

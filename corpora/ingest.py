@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from claimcourt.corpora.dates import date_of
-from claimcourt.corpora.documents import Document
+from claimcourt.corpora.documents import HIGH, NORMAL, Document
 from claimcourt.corpora.embedding import Embedder
 from claimcourt.corpora.languages import other_language
 from claimcourt.corpora.readers import Filed, Found, Notice, Reader, Unchanged
@@ -33,8 +33,9 @@ class IngestReport:
 
 
 class Ingest:
-    def __init__(self, corpus: Corpus, embedder: Embedder, date: str | None = None) -> None:
-        """`date` is for the documents that state none. A file keeps the one that it was last given."""
+    def __init__(self, corpus: Corpus, embedder: Embedder, date: str | None = None, trust: str | None = None) -> None:
+        """`date` is for the documents that state none. A file keeps the date and trust that it was last given."""
+        self._trust = trust
         self._date = date
         self.report = IngestReport()
         self._corpus = corpus
@@ -83,6 +84,7 @@ class Ingest:
         given = self._date or (self._corpus.date(document.id) if document.id == document.source else None)
         if given and not date_of(document):
             document = replace(document, metadata={**document.metadata, "date": given})
+        document = replace(document, trust=self._trust_of(document))
         report, where = self.report, f" in {document.source}" if document.source not in ("", document.id) else ""
         if document.id in self._seen:
             if self._seen[document.id] != document.fingerprint:
@@ -109,6 +111,14 @@ class Ingest:
             if self._pending_chars >= _CHARS_PER_COMMIT:
                 self._commit()
 
+    def _trust_of(self, document: Document) -> str:
+        """Another file can't come by high trust by taking a document's id."""
+        if self._trust or document.trust != NORMAL:
+            return self._trust or document.trust
+        before = self._corpus.trust(document.id) or NORMAL
+        usurps = before == HIGH and (self._corpus.current(document.id) or ())[1:2] != (document.source,)
+        return NORMAL if usurps else before
+
     def _commit(self) -> None:
         if self._pending:
             self._corpus.put(self._pending, self._embedder)
@@ -125,7 +135,7 @@ def _storable(item: Document) -> Document:
         for one in item.tables
     )
     named = {name: storable(getattr(item, name)) for name in ("id", "text", "title", "source")}
-    return Document(**named, metadata=item.metadata, places=places, tables=tables)
+    return Document(**named, metadata=item.metadata, places=places, tables=tables, trust=item.trust)
 
 
 def _is_missing(path: Path) -> bool:

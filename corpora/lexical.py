@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -78,7 +78,7 @@ class LexicalIndex:
         writer.commit()
         writer.wait_merging_threads()
 
-    def search(self, text: str, limit: int, among: Sequence[int] | None) -> dict[int, float]:
+    def search(self, text: str, limit: int, among: Sequence[int] | None, without: Collection[int]) -> dict[int, float]:
         # Built term by term: tantivy's query parser rejects ordinary claims such as "Crohn's disease".
         schema, build = self._index.schema, tantivy.Query
         query = build.boolean_query(
@@ -88,8 +88,17 @@ class LexicalIndex:
                 for field, weight in _FIELD_WEIGHTS.items()
             ]
         )
-        if among is not None:
-            allowed = build.const_score_query(build.term_set_query(schema, "id", list(among)), 0.0)
-            query = build.boolean_query([(tantivy.Occur.Must, query), (tantivy.Occur.Must, allowed)])
+        if among is None:
+            # tantivy skips ahead only in a plain union of terms, so a few unwanted passages are dropped afterwards.
+            found = self._hits(query, asked := limit + min(len(without), limit))
+            kept = [pair for pair in found.items() if pair[0] not in without]
+            if len(kept) >= limit or len(found) < asked:
+                return dict(kept[:limit])
+        listed = build.term_set_query(schema, "id", list(without if among is None else among))
+        occur = tantivy.Occur.MustNot if among is None else tantivy.Occur.Must
+        clauses = [(tantivy.Occur.Must, query), (occur, build.const_score_query(listed, 0.0))]
+        return self._hits(build.boolean_query(clauses), limit)
+
+    def _hits(self, query: tantivy.Query, limit: int) -> dict[int, float]:
         hits = self._searcher.search(query, limit, count=False).hits
         return {self._searcher.doc(address)["id"][0]: score for score, address in hits}

@@ -4,30 +4,18 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-
-import numpy as np
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from claimcourt.corpora.documents import Document, Passage, sha256
-from claimcourt.corpora.embedding import Embedder, Vectors
-from claimcourt.corpora.places import Place
+from claimcourt.corpora.embedding import Embedder
+from claimcourt.corpora.snapshot import Snapshot, unknown_document
 from claimcourt.corpora.splitting import passages
 from claimcourt.corpora.tables import Table
-from claimcourt.errors import InputError, WorkspaceError
+from claimcourt.errors import WorkspaceError
 
-_LIVE = "corpus = :corpus AND added <= :generation AND (removed IS NULL OR removed > :generation)"
 _PASSAGES_PER_STEP = 512
 _DOCUMENTS_PER_STEP = 100
-
-
-@dataclass(frozen=True)
-class CorpusInfo:
-    name: str
-    documents: int
-    passages: int
-    version: str
 
 
 def corpus_names(db: sqlite3.Connection) -> list[str]:
@@ -74,6 +62,26 @@ class Corpus:
         row = self._db.execute(query, (self._id, doc_id)).fetchone()
         return (row["fingerprint"], row["source"], row["file"]) if row else None
 
+    def trust(self, doc_id: str) -> str | None:
+        query = "SELECT trust FROM documents WHERE corpus = ? AND doc_id = ? AND removed IS NULL"
+        row = self._db.execute(query, (self._id, doc_id)).fetchone()
+        return str(row[0]) if row else None
+
+    def note_version(self) -> None:
+        """It takes seconds to work out for a large corpus, so a writer leaves it for the readers."""
+        snapshot = self.snapshot()
+        noted = snapshot.version, snapshot.generation, self._id, snapshot.generation
+        with self._db:
+            self._db.execute("UPDATE corpora SET version = ?, versioned = ? WHERE id = ? AND generation = ?", noted)
+
+    def set_trust(self, doc_ids: Iterable[str], level: str) -> int:
+        """Returns how many documents that changed."""
+        snapshot = self.snapshot()
+        if changing := [doc_id for doc_id in doc_ids if self.trust(doc_id) != level]:
+            with self._db:
+                self._renew((replace(snapshot.document(doc_id), trust=level) for doc_id in changing), self._advance())
+        return len(changing)
+
     def date(self, doc_id: str) -> str | None:
         query = "SELECT metadata FROM documents WHERE corpus = ? AND doc_id = ? AND removed IS NULL"
         row = self._db.execute(query, (self._id, doc_id)).fetchone()
@@ -114,10 +122,7 @@ class Corpus:
         with self._db:
             generation = self._advance()
             self._db.execute("UPDATE corpora SET embedder = ? WHERE id = ?", (name, self._id))
-            for doc_id in ids:
-                document, current = snapshot.document(doc_id), self.current(doc_id)
-                if current and self._retire(doc_id, generation):
-                    self._insert(document, current[2], passages(document), generation)
+            self._renew(map(snapshot.document, ids), generation)
 
     def remove(self, doc_ids: Iterable[str]) -> None:
         with self._db:
@@ -125,6 +130,13 @@ class Corpus:
             for doc_id in dict.fromkeys(doc_ids):
                 if not self._retire(doc_id, generation):
                     raise unknown_document(doc_id, self.name)
+
+    def _renew(self, documents: Iterable[Document], generation: int) -> None:
+        """New versions of live documents, whose vectors are already stored."""
+        for document in documents:
+            current = self.current(document.id)
+            if current and self._retire(document.id, generation):
+                self._insert(document, current[2], passages(document), generation)
 
     def _embed(self, wanted: Sequence[Passage], embedder: Embedder) -> None:
         """Only those never seen, a step at a time, so that an interruption in a long document loses little."""
@@ -152,8 +164,19 @@ class Corpus:
         tables = json.dumps(list(map(Table.stored, document.tables)))
         named = document.id, document.title, document.source
         row = self._db.execute(
-            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)",
-            (self._id, *named, metadata, digest, document.fingerprint, generation, file, places, tables),
+            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?)",
+            (
+                self._id,
+                *named,
+                metadata,
+                digest,
+                document.fingerprint,
+                generation,
+                file,
+                places,
+                tables,
+                document.trust,
+            ),
         ).lastrowid
         self._db.executemany(
             "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)",
@@ -161,79 +184,6 @@ class Corpus:
         )
 
 
-class Snapshot:
-    """A corpus as it stood at one generation, whatever is ingested meanwhile."""
-
-    def __init__(self, db: sqlite3.Connection, name: str, corpus_id: int, generation: int) -> None:
-        self._db = db
-        self._pin = {"corpus": corpus_id, "generation": generation}
-        self._document = lru_cache(maxsize=256)(self._load_document)
-        self.name = name
-        self.corpus_id = corpus_id
-        self.generation = generation
-
-    @cached_property
-    def version(self) -> str:
-        """A hash of the live content: equal for equal corpora, however they were built."""
-        rows = self._db.execute(f"SELECT fingerprint FROM documents WHERE {_LIVE} ORDER BY fingerprint", self._pin)
-        return sha256("".join(row[0] for row in rows))
-
-    def info(self) -> CorpusInfo:
-        query = f"SELECT COUNT(DISTINCT d.id), COUNT(*) FROM documents d JOIN passages ON document = d.id WHERE {_LIVE}"
-        documents, passage_count = self._db.execute(query, self._pin).fetchone()
-        return CorpusInfo(self.name, documents, passage_count, self.version)
-
-    def require_documents(self) -> None:
-        if not self._db.execute(f"SELECT 1 FROM documents WHERE {_LIVE}", self._pin).fetchone():
-            raise WorkspaceError(f"Corpus {self.name!r} is empty. Add documents with `claimcourt ingest PATH`.")
-
-    def labels(self) -> Iterator[tuple[int, Document]]:
-        """Each live document's row and everything but its text."""
-        query = f"""SELECT id, doc_id, title, source, metadata, '' AS text, '[]' AS places, '[]' AS tables
-                    FROM documents WHERE {_LIVE} ORDER BY doc_id"""
-        return ((row["id"], _document(row)) for row in self._db.execute(query, self._pin))
-
-    def document(self, doc_id: str) -> Document:
-        query = f"SELECT id FROM documents WHERE {_LIVE} AND doc_id = :doc_id"
-        if row := self._db.execute(query, {**self._pin, "doc_id": doc_id}).fetchone():
-            return self._document(row["id"])
-        raise unknown_document(doc_id, self.name)
-
-    def passage(self, passage_id: int) -> Passage:
-        row = self._db.execute("SELECT * FROM passages WHERE id = ?", (passage_id,)).fetchone()
-        return Passage(self._document(row["document"]), row["start"], row["stop"])
-
-    def passage_ids(self, document_rows: Iterable[int]) -> list[int]:
-        query = "SELECT id FROM passages WHERE document = ?"
-        return [row["id"] for document in document_rows for row in self._db.execute(query, (document,))]
-
-    def added_since(self, generation: int) -> Iterator[tuple[int, Passage, Vectors]]:
-        query = f"""SELECT p.*, v.vector AS bytes FROM documents d JOIN passages p ON p.document = d.id
-                    JOIN vectors v ON v.key = p.vector WHERE {_LIVE} AND added > :since"""
-        for row in self._db.execute(query, {**self._pin, "since": generation}):
-            passage = Passage(self._document(row["document"]), row["start"], row["stop"])
-            yield row["id"], passage, np.frombuffer(row["bytes"], "<f4")
-
-    def lost_documents_since(self, generation: int) -> bool:
-        query = """SELECT 1 FROM documents WHERE corpus = :corpus
-                   AND added <= :since AND removed > :since AND removed <= :generation"""
-        return self._db.execute(query, {**self._pin, "since": generation}).fetchone() is not None
-
-    def _load_document(self, row_id: int) -> Document:
-        query = "SELECT * FROM documents JOIN texts USING (sha256) WHERE id = ?"
-        return _document(self._db.execute(query, (row_id,)).fetchone())
-
-
 def no_corpus(name: str, others: Sequence[str]) -> WorkspaceError:
     hint = f" Or choose one with --corpus: {', '.join(others)}." if others else ""
     return WorkspaceError(f"There is no corpus {name!r} yet. Add documents with `claimcourt ingest PATH`.{hint}")
-
-
-def unknown_document(doc_id: str, corpus: str) -> InputError:
-    return InputError(f"Corpus {corpus!r} has no document {doc_id!r}. `claimcourt corpus show` lists the ids.")
-
-
-def _document(row: Mapping[str, str]) -> Document:
-    places = tuple(Place(**stated) for stated in json.loads(row["places"]))
-    named = row["doc_id"], row["text"], row["title"], row["source"]
-    return Document(*named, json.loads(row["metadata"]), places, tuple(map(Table.of, json.loads(row["tables"]))))

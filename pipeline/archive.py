@@ -20,11 +20,11 @@ class Archive:
         self.folder = folder.resolve()
         self.keyring = Keyring(self.folder)
         self.witness = Witness(self.folder / "checkpoint")
-        self._database = self.folder / "claimcourt.sqlite3"
+        self.database = self.folder / "claimcourt.sqlite3"
 
     @property
     def exists(self) -> bool:
-        return self._database.exists()
+        return self.database.exists()
 
     @cached_property
     def db(self) -> sqlite3.Connection:
@@ -34,7 +34,7 @@ class Archive:
             raise WorkspaceError(
                 f"Can't use {self.folder} as a workspace: {error.strerror}. Choose another."
             ) from error
-        return open_database(self._database)
+        return open_database(self.database)
 
     @property
     def log(self) -> Log:
@@ -51,7 +51,7 @@ class Archive:
 
     def connect(self) -> sqlite3.Connection:
         """Another connection, for another thread."""
-        return open_database(self._database)
+        return open_database(self.database)
 
     def close(self) -> None:
         if db := self.__dict__.pop("db", None):

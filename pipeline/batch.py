@@ -6,17 +6,20 @@ import json
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from claimcourt.corpora.dates import Day, days
 from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.store import keep_text
-from claimcourt.errors import ClaimcourtError, EmbedderError, ModelError, StorageError
+from claimcourt.errors import ClaimcourtError, ClusterError, EmbedderError, InputError, ModelError, StorageError
 from claimcourt.pipeline import verdicts
 from claimcourt.pipeline.claims import Claim, Unreadable
+from claimcourt.pipeline.court import conduct
 from claimcourt.pipeline.court.trial import Court, MistrialError
 from claimcourt.pipeline.interleaving import in_order
 from claimcourt.pipeline.shelves import Shelves
@@ -27,9 +30,13 @@ from claimcourt.provenance.notes import SigningKey
 from claimcourt.provenance.record import Entry
 
 if TYPE_CHECKING:
+    from claimcourt.pipeline.cluster.connection import Cluster
+    from claimcourt.pipeline.cluster.coordinator import Coordinator
     from claimcourt.pipeline.decisions import Decision
 
 log = logging.getLogger(__name__)
+
+_SHARING_READS = 8  # claims whose debates advance in step
 
 Row = TypeVar("Row", bound=Claim)
 Result = TypeVar("Result", bound="Verdict | Decision")
@@ -41,6 +48,9 @@ class Batch:
         self.shelves = Shelves(site, court.rules.seats, court.runtime, None if as_of is None else days(str(as_of))[1])
         self._site = site
         self._cache = cache
+        self._coordinator: Coordinator | None = None
+        self.reputation = conduct.Reputation()
+        self.reads_ahead = True  # not of a caller's iterator, whose next row may wait on this row's result
 
     def favouring(self, odds: float) -> Batch:
         batch = copy(self)
@@ -55,13 +65,27 @@ class Batch:
     def run(self, claims: Iterable[Claim | Unreadable]) -> Iterator[Verdict]:
         return self.each(claims, self.verify, verdicts.failed)
 
+    def run_on(self, cluster: Cluster | None, claims: Iterable[Claim | Unreadable]) -> Iterator[Verdict]:
+        if cluster and self.court.exchange.cap:
+            raise InputError("Workers can't share one cap on tokens. Leave out --max-tokens, or the cluster.")
+        return self._run_on(cluster, claims) if cluster else self.run(claims)
+
+    def _run_on(self, cluster: Cluster, claims: Iterable[Claim | Unreadable]) -> Iterator[Verdict]:
+        from claimcourt.pipeline.cluster.coordinator import Coordinator
+
+        with closing(cluster):
+            self._coordinator = Coordinator(self._site, self, cluster)
+            yield from self.run(claims)
+
     def verify(self, claim: Claim, row_id: str) -> Verdict:
         text = claim.statement()
-        header = {"claim": text, **self.shelves.scope(claim), **self.court.constitution_for(text)}
+        header = self.court.header_for(text, self.shelves.scope(claim))
         return verdicts.from_record(row_id, claim.text, *self.sealed(claim, header, lambda: self.hear(claim)))
 
     def hear(self, claim: Claim) -> list[Entry]:
         """Try a claim without sealing its record."""
+        if self._coordinator:
+            return self._coordinator.hear(claim)
         return self.court.try_claim(claim.statement(), self.shelves.library(claim), self.shelves.scope(claim))
 
     def each(
@@ -81,7 +105,7 @@ class Batch:
                 return fail(row_id, row.text, row.problem, Cost())
             try:
                 return settle(row, row_id)
-            except (EmbedderError, ModelError, StorageError, sqlite3.Error, OSError):
+            except (ClusterError, EmbedderError, ModelError, StorageError, sqlite3.Error, OSError):
                 raise
             except ClaimcourtError as error:
                 cost = Cost.of(error.cost) if isinstance(error, MistrialError) else Cost()
@@ -92,12 +116,34 @@ class Batch:
 
         waits = any(seat.is_llm and not seat.runs_here for seat in self.court.rules.seats)
         work = (partial(with_columns, number, row) for number, row in enumerate(rows, 1))
-        return in_order(work, self.court.exchange.concurrency if waits else 1)
+        width = self.court.exchange.concurrency if waits else _SHARING_READS if self.reads_ahead else 1
+        width = self._coordinator.width if self._coordinator else width
+        return self._in_blocks(work, width) if conduct.is_watched(self.court.rules) else in_order(work, width)
+
+    def _in_blocks(self, work: Iterator[Callable[[], Result]], width: int) -> Iterator[Result]:
+        for size in conduct.blocks():
+            done = 0
+            for result in in_order(islice(work, size), width):
+                done += 1
+                yield result
+            if done < size:
+                return
+            suspects = self.reputation.suspects(self.court.rules)
+            for seat in sorted(suspects.keys() - self.court.suspects.keys()):
+                log.warning("Seat %r has lost its say: %s.", seat, conduct.explained(suspects[seat]))
+            self.court = replace(self.court, suspects=suspects)
 
     def sealed(
         self, claim: Claim, header: Entry, hear: Callable[[], list[Entry]], options: Sequence[str] = ()
     ) -> tuple[str, list[Entry]]:
         """The record's id and entries. They depend on `header` and `options` alone, and aren't heard twice."""
+        verdict_id, entries = self._sealed(claim, header, hear, options)
+        self.reputation.note(entries)
+        return verdict_id, entries
+
+    def _sealed(
+        self, claim: Claim, header: Entry, hear: Callable[[], list[Entry]], options: Sequence[str]
+    ) -> tuple[str, list[Entry]]:
         key = sha256(json.dumps([header, options], sort_keys=True))
         before = self._cached(key)
         if known := self._known(before, header):
@@ -123,10 +169,7 @@ class Batch:
         if name is None:
             return None
         entries = self._site.log.intact_entries(name)
-        wanted = json.loads(json.dumps(header))
-        if entries and "language" in entries[0]:  # the court abstained, which has a ruling of its own
-            del wanted["ruling"]
-        if entries and all(entries[0].get(field) == value for field, value in wanted.items()):
+        if entries and is_record_of(entries, header):
             return name, entries
         log.warning("Stored verdict %s is not sound, so its claim is heard again. Run `claimcourt audit --all`.", name)
         return None
@@ -134,3 +177,10 @@ class Batch:
     @cached_property
     def _signing_key(self) -> SigningKey:
         return self._site.keyring.signing_key()
+
+
+def is_record_of(entries: Sequence[Entry], header: Entry) -> bool:
+    wanted = json.loads(json.dumps(header))
+    if "language" in entries[0]:  # the court abstained, which has a ruling of its own
+        del wanted["ruling"]
+    return all(entries[0].get(field) == value for field, value in wanted.items())

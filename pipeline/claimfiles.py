@@ -59,6 +59,15 @@ def read_labelled(file: Path | RowFile) -> list[LabelledClaim]:
     return labelled
 
 
+def read_with_any_labels(file: RowFile) -> list[tuple[Claim, str | None]]:
+    rows = []
+    for claim, row, where in claim_rows(file, _CLAIM_COLUMNS):
+        if isinstance(claim, Unreadable):
+            raise InputError(claim.problem)
+        rows.append((claim, None if row.get("label") in (None, "") else _label(row["label"], where)))
+    return rows
+
+
 def claim_rows(file: Path | RowFile, columns: Sequence[str]) -> Iterator[tuple[Claim | Unreadable, Row, str]]:
     """Each with all of its fields under plain names, and its place for a message."""
     file = file if isinstance(file, RowFile) else RowFile(file)

@@ -14,11 +14,12 @@ from claimcourt.pipeline.court.options import CourtOptions, checked
 from claimcourt.pipeline.court.seats import MOST_SEATS, Seat
 from claimcourt.pipeline.llm.settings import require_number
 from claimcourt.pipeline.models.hub import PROFILES
+from claimcourt.pipeline.models.precision import PRECISIONS, checked_device
 
 EFFORTS = ("fast", "standard", "thorough")
 _CHOICES: dict[str, tuple[str, ...]] = {
     "effort": EFFORTS,
-    "precision": ("auto", "float32", "bfloat16"),
+    "precision": PRECISIONS,
     "readers": ("adapted", "published"),
 }
 _CHOICES["profile"] = tuple(PROFILES)
@@ -34,6 +35,7 @@ class Config:
     profile: str = "english"
     court: Mapping[str, Any] = field(default_factory=dict)
     seats: Mapping[str, tuple[Seat, ...]] = field(default_factory=dict)  # by the name of their table
+    device: str = "auto"
 
     @classmethod
     def load(cls, workspace: Path) -> Config:
@@ -43,7 +45,7 @@ class Config:
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}.") from error
         try:
-            return cls._of(_with_plain_names(stored, (*_CHOICES, *_COURT_SETTINGS, "seat")))
+            return cls._of(_with_plain_names(stored, (*_CHOICES, *_COURT_SETTINGS, "device", "seat")))
         except InputError as error:
             raise InputError(f"In {path}: {error}") from None
 
@@ -53,6 +55,7 @@ class Config:
         for name, value in chosen.items():
             if value not in _CHOICES[name]:
                 raise InputError(f"{name} is {value!r}. Set it to one of: {', '.join(_CHOICES[name])}.")
+        chosen["device"] = checked_device(stored.get("device", "auto"))
         tables, listed = stored.get("seat", {}), stored.get("seats", [])
         if (
             not isinstance(tables, dict)

@@ -34,5 +34,5 @@ def court_of(
     concurrency: int = _CONCURRENCY,
     max_tokens: int | None = None,
 ) -> Court:
-    exchange = Exchange(site.connect, site.precision, reuse=cache, concurrency=concurrency, max_tokens=max_tokens)
+    exchange = Exchange(site.connect, site.hardware.floats, reuse=cache, concurrency=concurrency, max_tokens=max_tokens)
     return Court(site.runtime(calibration, reuse=cache), rules, calibration, exchange, site.keyring.watermark_secret)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
-from claimcourt.errors import WorkspaceError
+from claimcourt.errors import InputError, WorkspaceError
 from claimcourt.pipeline import verdicts
 from claimcourt.pipeline.batch import Batch
 from claimcourt.pipeline.claims import Unreadable
@@ -77,7 +76,7 @@ class Deciding:
         header = {"claim": text, **scope, **court.constitution_for_questions}
         return _from_record(row_id, question, *self._batch.sealed(question, header, hear, options))
 
-    @cached_property
+    @property
     def _language_models(self) -> Court:
         """With nothing to read, the local readers have no part."""
         court = self._batch.court
@@ -86,6 +85,10 @@ class Deciding:
             raise WorkspaceError(
                 "Local seats can only read documents, and there are none to read. Add some with `claimcourt ingest "
                 "PATH`, or seat a language model in config.toml to decide without evidence."
+            )
+        if len(seats) <= 3 * court.rules.tolerate:
+            raise InputError(
+                f"With no documents only the {len(seats)} language models sit, too few to tolerate so many."
             )
         quorum = court.rules.quorum and min(court.rules.quorum, len(seats))
         return replace(court, rules=replace(court.rules, seats=seats, quorum=quorum))

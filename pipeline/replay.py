@@ -16,8 +16,8 @@ from claimcourt.provenance.checks import Outcome
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION, Entry
 
-# How far rounding moves a score: in float32, and where either run is in bfloat16.
-_ROUNDING = {"float32": 0.001, "bfloat16": 0.08}
+# How far rounding moves a score: by the coarser of the two runs' precisions.
+_ROUNDING = {"float32": 0.001, "bfloat16": 0.08, "int8": 0.2}
 _MOST_NAMED = 5
 
 
@@ -55,8 +55,9 @@ def _runtime_of(site: Site, recorded: Entry, readers: set[str]) -> Runtime | Non
     """With no cache, which would only repeat the record."""
     needed = [name for reader in readers for name in (reader, f"{reader}_adapter")]
     profile = next((name for name, one in PROFILES.items() if str(one.embedder) == recorded["embedder"]), "english")
+    models = site.models_of(profile, "float32" if recorded["precision"] == "float32" else None)
     for calibration in (None, *map(Calibration.load, (SHIPPED, *site.tunings.all()))):
-        runtime = Runtime(site.models_of(profile), NoCache(), calibration.adapters if calibration else {})
+        runtime = Runtime(models, NoCache(), calibration.adapters if calibration else {})
         if all(runtime.description.get(name) == recorded.get(name) for name in needed):
             return runtime
     return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -15,7 +15,8 @@ from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.embedding import Embedder
 from claimcourt.corpora.index import CorpusIndex, Searchable
 from claimcourt.corpora.selection import selection
-from claimcourt.corpora.store import Snapshot, corpus_names
+from claimcourt.corpora.snapshot import Snapshot
+from claimcourt.corpora.store import corpus_names
 from claimcourt.errors import InputError, WorkspaceError
 from claimcourt.pipeline.claims import Claim
 from claimcourt.pipeline.court.library import Library
@@ -28,7 +29,8 @@ _DEFAULT_CORPUS = "default"
 
 class Shelves:
     def __init__(self, site: Site, seats: Sequence[Seat], embedder: Embedder, as_of: date | None = None) -> None:
-        self._as_of = as_of
+        self.hidden: Callable[[Claim], Collection[int]] = lambda _: ()  # passages kept from one claim, in a drill
+        self.as_of = as_of
         self._dated: dict[str, CorpusIndex] = {}
         self._site = site
         self._seats = seats
@@ -38,7 +40,7 @@ class Shelves:
         context, filters = claim.context_documents(), claim.filters()
         if context is not None:
             documents = list(filter(selection(filters), context)) if filters else context
-            documents = [one for one in documents if not (self._as_of and is_later(one, self._as_of))]
+            documents = [one for one in documents if not (self.as_of and is_later(one, self.as_of))]
             if not any(character.isalnum() for document in documents for character in document.text):
                 raise InputError("The claim's `context` has no text to check against. Fill it in, or leave it out.")
             return Library(self._pool(tuple(documents)))
@@ -46,7 +48,7 @@ class Shelves:
         mismatch = None
         for name, snapshot in self.snapshots.items():
             try:
-                index = self._index(snapshot)
+                index = self._index(snapshot).hiding(self.hidden(claim))
                 indexes[name] = index.limited_to(selection(filters)) if filters else index
             except InputError as error:
                 mismatch = mismatch or error
@@ -55,7 +57,7 @@ class Shelves:
         return Library(indexes.get(None), {name: index for name, index in indexes.items() if name})
 
     def _index(self, snapshot: Snapshot) -> CorpusIndex:
-        if (day := self._as_of) is None:
+        if (day := self.as_of) is None:
             return self._site.index(snapshot)
         if snapshot.name not in self._dated:
             rows = [row for row, document in snapshot.labels() if not is_later(document, day)]
@@ -71,7 +73,7 @@ class Shelves:
             "corpus": stated.pop(None, None),
             **({"own_corpora": list(stated.values())} if stated else {}),
             "context": None if context is None else sha256("".join(document.fingerprint for document in context)),
-            **({"as_of": self._as_of.isoformat()} if self._as_of else {}),
+            **({"as_of": self.as_of.isoformat()} if self.as_of else {}),
             # As text, because a filter may hold a number that canonical JSON can't.
             "sources": [json.dumps(wanted, sort_keys=True, default=str) for wanted in claim.filters()],
         }
@@ -91,7 +93,7 @@ class Shelves:
             pinned[seat.corpus] = self._site.corpus(seat.corpus).snapshot()
         for snapshot in pinned.values():
             snapshot.require_documents()
-            if self._as_of:
+            if self.as_of:
                 self._index(snapshot)  # a date that can't be read is the whole run's fault
         return pinned
 

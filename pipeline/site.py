@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from claimcourt.corpora.dates import days
-from claimcourt.corpora.index import CorpusIndex, open_index
+from claimcourt.corpora.documents import trust_level
+from claimcourt.corpora.embedding import Embedder
+from claimcourt.corpora.index import CorpusIndex
 from claimcourt.corpora.ingest import Ingest, IngestReport
 from claimcourt.corpora.locks import held
 from claimcourt.corpora.readers import Reader
 from claimcourt.corpora.rows import Columns
-from claimcourt.corpora.store import Corpus, Snapshot, no_corpus
+from claimcourt.corpora.selection import SourceFilter, selection
+from claimcourt.corpora.snapshot import Snapshot, unknown_document
+from claimcourt.corpora.store import Corpus, no_corpus
 from claimcourt.corpora.textfiles import codec
 from claimcourt.errors import EmbedderError
 from claimcourt.pipeline.archive import Archive
@@ -23,7 +28,7 @@ from claimcourt.pipeline.config import Config
 from claimcourt.pipeline.court.wording import LANGUAGE_SETTING
 from claimcourt.pipeline.models.cache import ScoreCache
 from claimcourt.pipeline.models.hub import PROFILES
-from claimcourt.pipeline.models.precision import best_precision
+from claimcourt.pipeline.models.precision import Hardware, checked_device
 from claimcourt.pipeline.models.runtime import Models, Runtime, local_models
 from claimcourt.pipeline.tunings import Tunings
 
@@ -31,8 +36,9 @@ from claimcourt.pipeline.tunings import Tunings
 class Site(Archive):
     """A workspace folder, with one of its corpora chosen."""
 
-    def __init__(self, folder: Path, corpus: str) -> None:
+    def __init__(self, folder: Path, corpus: str, device: str | None = None) -> None:
         super().__init__(folder)
+        self._device = None if device is None else checked_device(device)
         self.corpus_name = corpus
         self.tunings = Tunings(self.folder / "tunings")
         self._indexes: dict[str, CorpusIndex] = {}
@@ -42,15 +48,21 @@ class Site(Archive):
         return Config.load(self.folder)
 
     @property
-    def precision(self) -> str:
-        return best_precision() if self.config.precision == "auto" else self.config.precision
+    def hardware(self) -> Hardware:
+        return Hardware.choose(self.config.precision, self._device or self.config.device)
 
     @cached_property
     def models(self) -> Models:
         return self.models_of(self.config.profile)
 
-    def models_of(self, profile: str) -> Models:
-        return local_models(self.precision, profile)
+    def models_of(self, profile: str, precision: str | None = None) -> Models:
+        return local_models(replace(self.hardware, precision=precision or self.hardware.precision), profile)
+
+    def beside(self, folder: Path) -> Site:
+        """Another workspace, with this one's settings."""
+        other = Site(folder, self.corpus_name, self._device)
+        other.config = self.config
+        return other
 
     def close(self) -> None:
         super().close()
@@ -70,26 +82,45 @@ class Site(Archive):
         columns: Columns | None = None,
         encoding: str | None = None,
         date: str | None = None,
+        trust: str | None = None,
+        embedder: Embedder | None = None,
     ) -> IngestReport:
         codec(encoding)
         if date is not None:
             days(date)
+        trust = None if trust is None else trust_level(trust)
         corpus = Corpus.create(self.db, self.corpus_name, self._embedder_name)
         with held(self.folder / "ingest.lock", f"ingesting into corpus {corpus.name!r}"):
             self._require_same_embedder(corpus.name)
-            is_stored = corpus.has_file if date is None else lambda *_: False  # a date may change any document
+
+            def is_stored(source: str, digest: str) -> bool:
+                """A date may change any document."""
+                return date is None and corpus.has_file(source, digest) and (not trust or trust == corpus.trust(source))
+
             reader = Reader(self.folder, is_stored, columns or Columns(), encoding)
-            work = Ingest(corpus, self.models.embedder, date)
+            work = Ingest(corpus, embedder or self.models.embedder, date, trust)
             work.take(reader.read(items), progress)
             if sync:
                 work.sync(reader)
             report = work.report
             if report.added or report.changed:
                 self.index()  # now, so that the first search doesn't wait for it
+                corpus.note_version()
         if report.foreign and self.config.profile == "english":
             others = f" and {len(report.foreign) - 1} more are" if report.foreign[1:] else " is"
             report.warnings.append(f"{report.foreign[0]}{others} not in English, and won't be read. {LANGUAGE_SETTING}")
         return report
+
+    def set_trust(self, level: str, sources: Sequence[SourceFilter]) -> int:
+        """All of them, or none if one of the `sources` matches nothing."""
+        level, corpus = trust_level(level), self.corpus()
+        with held(self.folder / "ingest.lock", f"changing trust in corpus {corpus.name!r}"):
+            labels, chosen = [label for _, label in corpus.snapshot().labels()], set[str]()
+            for wanted in sources:
+                if not (found := {label.id for label in filter(selection([wanted]), labels)}):
+                    raise unknown_document(str(wanted), corpus.name)
+                chosen |= found
+            return corpus.set_trust(sorted(chosen), level)
 
     def reindex(self, progress: Callable[[], None]) -> bool:
         """Returns whether the corpus needed it."""
@@ -108,6 +139,8 @@ class Site(Archive):
         snapshot = snapshot or self.corpus().snapshot()
         index = self._indexes.get(snapshot.name)
         if index is None or index.snapshot.generation != snapshot.generation:
+            from claimcourt.corpora.indexing import open_index
+
             self._require_same_embedder(snapshot.name)
             index = self._indexes[snapshot.name] = open_index(snapshot, self.folder / "indexes")
         return index

@@ -56,6 +56,8 @@ class Evidence:
     place: str | None = None
     date: str | None = None
     cells: list[Figure] = field(default_factory=list)
+    trust: str = "normal"
+    flags: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -175,6 +177,11 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Entry]) -> dict[str, Any]:
         "seat_failed": graph.all("failure"),
         "citation_struck": any(strike["ground"] in _BAD_CITATIONS for strike in graph.all("strike")),
         "other_language": graph.all("unread") or "language" in graph["header"],
+        "low_trust": any(item.trust == "low" for item in evidence),
+        "echo": any("echo" in item.flags for item in evidence),
+        "instructions": any("instructions" in one.get("flags", ()) for one in graph.all("exhibit")),
+        "crowded": any(sweep["crowded"] for sweep in graph.all("sweep")),
+        "seat_suspected": graph["header"].get("reputation"),
         "ocr": any(quote.ocr for item in evidence for quote in item.quotes),
         "weak_mark": any(move["mark"]["status"] == "weak" for move in moves if "mark" in move),
         "tokens_estimated": any(call["tokens"]["estimated"] for call in graph.all("call")),
@@ -218,7 +225,11 @@ def _evidence(cited: Sequence[Entry], graph: EvidenceGraph) -> list[Evidence]:
         named = source["doc_id"], source["title"], source["source"]
         place = "; ".join(dict.fromkeys(filter(None, (quote.place for quote in quotes)))) or None
         item = Evidence(*named, quotes[0].page, side, score, in_order, source.get("corpus"), place, source.get("date"))
-        evidence.append(replace(item, cells=_figures({one["exhibit"] for one in citations}, graph)))
+        exhibits = {one["exhibit"] for one in citations}
+        raised = sorted({flag for one in exhibits for flag in graph[one].get("flags", ())})
+        evidence.append(
+            replace(item, cells=_figures(exhibits, graph), trust=source.get("trust", "normal"), flags=raised)
+        )
     return evidence
 
 

@@ -22,6 +22,7 @@ class EvidenceGraph:
         if name in self.network:
             raise ValueError(f"the id {name} is used twice")
         self.network.add_node(name, entry=entry, place=len(self.network))
+        self.network.graph.setdefault(entry["kind"], []).append(name)
         match entry["kind"]:
             case "exhibit":
                 for quote in entry["quotes"]:
@@ -61,7 +62,7 @@ class EvidenceGraph:
         return entry
 
     def all(self, kind: str) -> list[Entry]:
-        return self._in_order(self.network, kind)
+        return [self[name] for name in self.network.graph.get(kind, ()) if name in self.network]
 
     def standing(self, kind: str) -> list[Entry]:
         """Those that no failed seat made."""

@@ -19,7 +19,15 @@ MILLION = 1_000_000
 _ID_DIGITS = 12
 _ROUNDS_BETWEEN_CHECKS = 5
 _ID_PREFIXES = {"premise": "P", "source": "S", "exhibit": "E", "reading": "R", "gate": "G", "move": "M"}
-_ID_PREFIXES |= {"call": "C", "strike": "X", "failure": "F", "unread": "U", "reckoning": "K"}
+_ID_PREFIXES |= {
+    "call": "C",
+    "strike": "X",
+    "failure": "F",
+    "unread": "U",
+    "reckoning": "K",
+    "fault": "T",
+    "sweep": "W",
+}
 
 
 def millionths(value: float) -> int:

@@ -34,17 +34,23 @@ class HybridSearch:
         depth = max(_DEPTH, limit)
         while True:
             words, meaning = self._by_words(query, depth), self._index.by_meaning(vector, depth)
-            passages = {number: self._index.passage(number) for number in words.keys() | meaning.keys()}
+            owners = self._index.owners(words.keys() | meaning.keys())
             # One long document can fill the list alone, so look further until there are enough others.
-            if len(meaning) < depth or len({passage.document.id for passage in passages.values()}) >= limit:
+            if len(meaning) < depth or len(set(owners.values())) >= limit:
                 break
             depth *= 4
-        cosines = {number: float(self._index.vector(number) @ vector) for number in passages}
+        if not owners:
+            return []
+        cosines = dict(zip(owners, (self._index.vectors(list(owners)) * vector).sum(1).tolist(), strict=True))
         by_words, by_meaning = _rescaled(words, words, depth), _rescaled(cosines, meaning, depth)
-        fused = {n: _LEXICAL_SHARE * by_words.get(n, 0.0) + (1 - _LEXICAL_SHARE) * by_meaning[n] for n in passages}
+        fused = {n: _LEXICAL_SHARE * by_words.get(n, 0.0) + (1 - _LEXICAL_SHARE) * by_meaning[n] for n in owners}
 
+        # Only the best documents are loaded, with any that tie with the last of them.
+        best_of = {owners[number]: round(fused[number], 6) for number in sorted(fused, key=fused.__getitem__)}
+        least = sorted(best_of.values())[-limit:][0]
+        passages = {number: self._index.passage(number) for number in fused if best_of[owners[number]] >= least}
         by_document: dict[str, list[int]] = defaultdict(list)
-        for number in sorted(fused, key=lambda n: (-round(fused[n], 6), passages[n].tiebreak)):
+        for number in sorted(passages, key=lambda n: (-round(fused[n], 6), passages[n].tiebreak)):
             by_document[passages[number].document.id].append(number)
         return [
             Match(passages[best].document, tuple(passages[n] for n in (best, *rest)), fused[best], cosines[best])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from rank_bm25 import BM25Plus
@@ -27,6 +27,7 @@ class Pool:
     """Documents that are searched like a corpus without being ingested."""
 
     def __init__(self, documents: Sequence[Document], embedder: Embedder) -> None:
+        self._embedder = embedder
         self._passages = [passage for document in documents for passage in passages(document)]
         texts = [passage.titled_text for passage in self._passages]
         self._lexical = SmallBM25(texts)
@@ -38,8 +39,17 @@ class Pool:
     def by_meaning(self, vector: Vectors, limit: int) -> dict[int, float]:
         return _best((self._vectors @ vector).tolist(), limit)
 
-    def vector(self, passage_id: int) -> Vectors:
-        return np.asarray(self._vectors[passage_id])
+    def vectors(self, passage_ids: Sequence[int]) -> Vectors:
+        return np.asarray(self._vectors[list(passage_ids)])
+
+    def owners(self, passage_ids: Iterable[int]) -> dict[int, str]:
+        return {number: self._passages[number].document.id for number in passage_ids}
+
+    def trusted(self, levels: Collection[str]) -> Pool | None:
+        part = list(dict.fromkeys(one.document for one in self._passages if one.document.trust in levels))
+        if all(one.document.trust in levels for one in self._passages):
+            return self
+        return Pool(part, self._embedder) if part else None
 
     def passage(self, passage_id: int) -> Passage:
         return self._passages[passage_id]

@@ -14,11 +14,13 @@ from claimcourt.retrievers.queries import Side, side_queries, uncovered_words
 from claimcourt.retrievers.sentences import Ranker, SentenceSelector, covering, reading_text
 from claimcourt.retrievers.vocabulary import names
 
-_OPENING_SHORTLISTS = (20, 6, 4, 3)  # sentences reranked in each of the best documents
+OPENING_SHORTLISTS = (20, 6, 4, 3)  # sentences reranked in each of the best documents
 _LATER_SHORTLIST = 3
 _SECOND_LOOK_SHORTLIST = 12
 _LATER_CANDIDATES = 2
 _DEPTH = 6
+_DEEPEST = 100
+_MOST_OF_AN_ORIGIN = 2
 _MOST_HOPS = 5
 _RELEVANCE_WEIGHT = 0.06
 _LINK_BONUS = 0.5
@@ -59,8 +61,11 @@ class Inquiry:
     by one "not" is nearly the same vector, and is the very thing to find.
     """
 
-    def __init__(self, claim: str, search: HybridSearch, ranker: Ranker) -> None:
+    def __init__(
+        self, claim: str, search: HybridSearch, ranker: Ranker, shortlists: Sequence[int] = OPENING_SHORTLISTS
+    ) -> None:
         self.claim = claim
+        self._shortlists = shortlists
         self.admitted: list[Excerpt] = []
         self._search = search
         self._selector = SentenceSelector(claim, ranker)
@@ -73,8 +78,8 @@ class Inquiry:
 
     def open(self, side: Side, limit: int) -> list[Excerpt]:
         """The first round: the side's own questions, looking hardest at the best documents."""
-        found = self._unseen(side_queries(self.claim, side), max(limit, len(_OPENING_SHORTLISTS)))
-        shortlists = (*_OPENING_SHORTLISTS, *[_LATER_SHORTLIST] * limit)
+        found = self._unseen(side_queries(self.claim, side), max(limit, len(self._shortlists)))
+        shortlists = (*self._shortlists, *[_LATER_SHORTLIST] * limit)
         return self._admit(
             [self._excerpt(*one, side, size) for one, size in zip(found, shortlists, strict=False)], limit
         )
@@ -95,6 +100,21 @@ class Inquiry:
             best = self.admitted[0]
             excerpts.append(self._excerpt(best.match, best.query, best.match.score, side, _SECOND_LOOK_SHORTLIST))
         return self._admit(excerpts, limit)
+
+    def beyond(self) -> Iterator[Excerpt]:
+        """The claim's best documents that are not yet admitted, however far behind, each admitted as it is taken.
+
+        Copies are passed over, and so is an origin that has had its say.
+        """
+        for match in self._search.search(self.claim, _DEEPEST):
+            document, words = match.document, terms(match.passages[0].text)
+            origins = [old for old in self.admitted if document.origin and old.document.origin == document.origin]
+            copied = any(terms(old.match.passages[0].text) == words for old in self.admitted)
+            if document.id in self.documents | self._reprints or copied or len(origins) >= _MOST_OF_AN_ORIGIN:
+                continue
+            if excerpt := self._excerpt(match, self.claim, match.score, "contra", _SECOND_LOOK_SHORTLIST):
+                self.admitted.append(excerpt)
+                yield excerpt
 
     def with_tables(self, limit: int) -> list[Match]:
         """Of that many of the best documents, those that have any. It looks so far only if one is near the top."""

@@ -246,15 +246,93 @@ def reckon(premise, entries, parameters):
     return {"premise": premise["id"], "verdict": verdict, "probabilities": chances, "evidence": evidence}
 
 
+def unconfirmed(entries, parameters):
+    """Each (exhibit, seat) whose readings are left out."""
+    failed, found = {entry["seat"] for entry in select(entries, kind="failure")}, set()
+    weights = parameters["readers"]["parameters"].get("seats")
+    for exhibit in select(entries, kind="exhibit") if weights else ():
+        readings = select(entries, kind="reading", exhibit=exhibit["id"])
+        last = {one["seat"]: one["scores"] for one in readings if one["seat"] not in failed}
+        for seat, scores in last.items():
+            taken = max(sorted(scores), key=scores.get)
+            others = [name for name in last if name != seat and name not in parameters["suspects"]]
+            backers = [name for name in others if last[name][taken] >= parameters["backing"]]
+            rest = sum(weights[name] for name in others if name not in backers)
+            few = len(backers) < max(parameters["tolerate"], len(others) // 3, 1)
+            outweighed = rest > sum(weights[name] for name in (seat, *backers))
+            if scores[taken] >= parameters["sure"] and len(others) >= 2 and few and outweighed:
+                found.add((exhibit["id"], seat))
+    return found
+
+
+def despite_flags(premise, entries, parameters):
+    found, by_id = reckon(premise, entries, parameters), {entry["id"]: entry for entry in entries}
+    if any(one["sums"] for one in select(entries, kind="reckoning", premise=premise["id"])):
+        return found
+    rest = reckon(premise, [entry for entry in entries if "flags" not in entry], parameters)
+    if {found["verdict"], rest["verdict"]} != {S, R}:
+        return found
+    both = sorted((found["evidence"][0], rest["evidence"][0]), key=lambda one: one["stance"] != S)
+    chances, side = found["probabilities"], found["verdict"]
+    disputed = {"verdict": D, "probabilities": chances | {D: chances[side], side: chances[D]}, "evidence": both}
+    return found | disputed if len({by_id[one["exhibit"]]["source"] for one in both}) == 2 else found
+
+
+def in_order_of_trust(premise, entries, parameters):
+    trust = {one["id"]: ("high", "normal", "low").index(one["trust"]) for one in select(entries, kind="source")}
+    ranks = {one["id"]: trust[one["source"]] for one in select(entries, kind="exhibit", premise=premise["id"])}
+    standing = None
+    for level in sorted(set(ranks.values())) or [0]:
+        gone = {name for name, rank in ranks.items() if rank > level}
+        used = {e["id"]: {cell["exhibit"] for done in e.get("sums", ()) for cell in done["cells"]} for e in entries}
+        found = despite_flags(premise, [e for e in entries if not gone & {e["id"], *used[e["id"]]}], parameters)
+        if standing and standing["verdict"] != N:
+            return found if level == 1 and found["verdict"] == standing["verdict"] else standing
+        scored = scores_of(premise, [entries[0] | {"ruling": parameters["readers"]}, *entries[1:]])[0]
+        against = [x for e in scored if ranks[e] < 2 for a, x in scored[e].items() if a not in (N, found["verdict"])]
+        if level < 2 or max(against, default=0) < parameters["objection"]:
+            standing = found
+    return standing
+
+
+def defend(premise, entries, parameters):
+    out, readers = unconfirmed(entries, parameters), parameters["readers"]
+    kept = [e for e in entries if e["kind"] != "reading" or (e["exhibit"], e["seat"]) not in out]
+    pooled = in_order_of_trust(premise, kept, parameters)
+    failed = {entry["seat"] for entry in select(entries, kind="failure")}
+    exhibits = [one["id"] for one in select(entries, kind="exhibit", premise=premise["id"])]
+    spoken = [one for one in select(entries, kind="reading") if one["exhibit"] in exhibits]
+    spoken = spoken if premise.get("on_evidence", True) else select(entries, move="argue")
+    own = []
+    for seat in dict.fromkeys(one["seat"] for one in spoken if parameters["tolerate"] and one["seat"] not in failed):
+        alone = readers["parameters"] | {"seats": {seat: readers["parameters"]["seats"][seat]}, "enough": 0}
+        own.append(in_order_of_trust(premise, entries, parameters | {"readers": readers | {"parameters": alone}}))
+    for verdict, votes in Counter(one["verdict"] for one in own).items():
+        if votes > 2 * parameters["tolerate"] and 2 * votes > len(own) and verdict != pooled["verdict"]:
+            agreed = [([e["exhibit"] for e in one["evidence"][:1]], one) for one in own if one["verdict"] == verdict]
+            firsts = [first for first, _ in agreed]
+            return min(agreed, key=lambda pair: (-firsts.count(pair[0]), pair[1]["probabilities"][verdict]))[1]
+    return pooled
+
+
 def rule(premise, entries):
     version, parameters = entries[0]["ruling"]["version"], entries[0]["ruling"]["parameters"]
-    assert version in (1, 2, 3, 4, 5), "a newer ruling"
+    assert version in (1, 2, 3, 4, 5, 6), "a newer ruling"
+    if version == 6:
+        return defend(premise, entries, parameters)
     if version == 5:
         return reckon(premise, entries, parameters)
     if version == 4:
         answers = [*premise["options"], N] if "options" in premise else [S, R, N, "DISPUTED"]
         chances = dict.fromkeys(answers, 10**6 // len(answers))
         return {"premise": premise["id"], "verdict": N, "probabilities": chances, "evidence": []}
+    scored, sources, table, moves, seats = scores_of(premise, entries)
+    found = choose(premise, scored, moves, seats, parameters) if version == 3 else weigh(scored, sources, table)
+    return {"premise": premise["id"], **dict(zip(("verdict", "probabilities", "evidence"), found, strict=True))}
+
+
+def scores_of(premise, entries):
+    version, parameters = entries[0]["ruling"]["version"], entries[0]["ruling"]["parameters"]
     own = select(entries, premise=premise["id"])
     moves, failed = select(own, kind="move"), {entry["seat"] for entry in select(entries, kind="failure")}
     seats = {seat: weight for seat, weight in parameters.get("seats", {}).items() if seat not in failed}
@@ -269,8 +347,7 @@ def rule(premise, entries):
                 scored[name] = score(exhibit, readings, moves, table)
         elif pooled := pool(readings, seats, parameters, premise["options"] if version == 3 else (S, R)):
             scored[name] = pooled if version == 3 else score(exhibit, [POOLED | {"scores": pooled}], [], table)
-    found = choose(premise, scored, moves, seats, parameters) if version == 3 else weigh(scored, sources, table)
-    return {"premise": premise["id"], **dict(zip(("verdict", "probabilities", "evidence"), found, strict=True))}
+    return scored, sources, table, moves, seats
 
 
 def close(ours, theirs):

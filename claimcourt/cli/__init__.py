@@ -21,6 +21,7 @@ from claimcourt.cli import (
     key,
     models,
     search,
+    stress,
     tune,
     verify,
 )
@@ -69,7 +70,7 @@ def main() -> None:
     """
 
 
-_CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, tune, models)
+_CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, stress, tune, models)
 _AUDITING = (audit, attribute, blame, checkpoint, export, key)
 for _module in (*_CHECKING, *_AUDITING):
     main.add_command(_module.command)

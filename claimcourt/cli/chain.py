@@ -7,6 +7,7 @@ from rich.tree import Tree
 
 from claimcourt.cli.display import label, plain, show, table
 from claimcourt.corpora.places import described
+from claimcourt.pipeline.court.conduct import GROUNDS, explained
 from claimcourt.pipeline.verdicts import quotations
 from claimcourt.provenance.audit import Audit
 from claimcourt.provenance.graph import EvidenceGraph
@@ -56,6 +57,10 @@ def _chain(verdict_id: str, graph: EvidenceGraph) -> Tree:
         root.add(plain(f"Struck in round {strike['round']}, from {strike['seat']}: {what}", "yellow"))
     for failure in graph.all("failure"):
         root.add(plain(f"Seat {failure['seat']} failed in round {failure['round']}: {failure['cause']}.", "red"))
+    for fault in graph.all("fault"):
+        root.add(plain(f"Against {fault['seat']} ({fault['entry']}): {GROUNDS.get(fault['ground'])}.", "yellow"))
+    for seat, why in graph["header"].get("reputation", {}).items():
+        root.add(plain(f"Seat {seat} had lost its say: {explained(why)}.", "red"))
     return root
 
 
@@ -71,6 +76,7 @@ def _add_exhibit(branch: Tree, exhibit: Entry, citation: Entry | None, graph: Ev
         place = f" ({described(quote['place'])})" if "place" in quote else ""
         node.add(plain(f"Quotation {quote['start']}-{quote['end']}{place}: “{quote['text']}”"))
     node.add(plain(f"Source {source['doc_id']}: {source['title']} (sha256 {source['sha256'][:12]})"))
+    node.add(plain(", ".join([f"Trust: {source.get('trust', 'normal')}", *exhibit.get("flags", ())])))
 
 
 def _argument(move: Entry) -> Text:

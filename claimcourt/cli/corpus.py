@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from claimcourt.cli.options import json_option, note, open_workspace, place_options, printable
+from claimcourt.cli.options import TRUST, json_option, note, open_workspace, place_options, printable
 
 
 @click.group("corpus", short_help="List, show and remove what has been ingested.")
@@ -45,8 +45,8 @@ def show_corpus(doc_id: str | None, as_json: bool) -> None:
         for document in documents:
             click.echo(json.dumps(asdict(document)))
     elif doc_id is None:
-        rows = ((document.id, document.title, len(document.text)) for document in documents)
-        show(table(("Id", "Title", "Characters"), rows, wrap=("Id", "Title")))
+        rows = ((document.id, document.title, document.trust, len(document.text)) for document in documents)
+        show(table(("Id", "Title", "Trust", "Characters"), rows, wrap=("Id", "Title")))
     else:
         for document in documents:
             note(f"{document.title} ({document.source})")
@@ -60,6 +60,19 @@ def remove(doc_ids: tuple[str, ...]) -> None:
     """Take documents out of a corpus. Their text stays in the workspace, so that old verdicts still audit."""
     open_workspace().remove(doc_ids)
     click.echo(f"{len(set(doc_ids))} removed")
+
+
+@command.command("trust")
+@click.argument("level", type=TRUST)
+@click.argument("documents", metavar="DOC_ID|GLOB...", nargs=-1, required=True)
+@place_options
+def trust(level: str, documents: tuple[str, ...]) -> None:
+    """Set how far documents are trusted. Less trusted sources, however many, never outvote a more trusted one.
+
+    \b
+      claimcourt corpus trust low "scraped/*"
+    """
+    click.echo(f"{open_workspace().set_trust(level, documents)} changed")
 
 
 @command.command("reindex")

@@ -29,6 +29,10 @@ _OPTIONS = (
         default=None,
         help="Skip the debate when the first reading is clear.  [default: on for the usual court and --sparse]",
     ),
+    click.option(
+        "--tolerate", type=click.IntRange(0), metavar="F", help="Hold the verdict against F bad seats, of 3F + 1."
+    ),
+    click.option("--defences/--no-defences", default=None, help="Against forgeries and bad seats.  [default: on]"),
     click.option("--watermark/--no-watermark", default=None, help="Mark each seat's words.  [default: on]"),
     click.option("--figures/--no-figures", default=None, help="Have a seat do the claim's sums.  [default: on]"),
     click.option("--max-tokens", type=click.IntRange(1), metavar="N", help="Cap the run's language model tokens."),

@@ -14,6 +14,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from claimcourt.cli.options import printable
+from claimcourt.pipeline.flags import FLAGS
 
 if TYPE_CHECKING:
     from claimcourt.pipeline.decisions import Decision
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 _COLOURS = {"SUPPORTED": "green", "REFUTED": "red", "NOT_ENOUGH_INFO": "yellow", "DISPUTED": "magenta", "ERROR": "red"}
 _PIPE_WIDTH = 120
-_WARNINGS = {"seat_failed": "A seat failed, and had no vote.", "citation_struck": "A seat's citation was struck."}
+_WARNINGS = ("seat_failed", "citation_struck", "seat_suspected", "echo", "instructions", "crowded")
 MEANINGS = {
     "accuracy": "Verdicts that equal the label",
     "macro_f1": "F1, averaged over the labels used",
@@ -106,12 +107,13 @@ def _choice(decision: Decision) -> Text:
 def _show_grounds(result: Verdict | Decision) -> None:
     for item in result.evidence:
         where = item.doc_id if item.source in ("", item.doc_id) else f"{item.source}, {item.doc_id}"
+        where += f", {item.trust} trust"
         side = "Against" if item.stance == "REFUTED" else "For"
         show("", Text.assemble(f"{side}: ", plain(item.title or item.doc_id, "bold"), " ", plain(f"({where})", "dim")))
         for quote in item.quotes:
             show(indented(Text.assemble(plain(f"“{quote.text}”"), " ", plain(quote.place or "", "dim")), 2))
     if result.dissent:
         show("", "Dissent:", *(indented(plain(f"{one.seat} ({one.answer}): {one.text}"), 2) for one in result.dissent))
-    if warnings := [_WARNINGS[flag] for flag in result.flags if flag in _WARNINGS]:
+    if warnings := [FLAGS[flag] for flag in result.flags if flag in _WARNINGS]:
         show("", plain(" ".join(warnings), "yellow"))
     show("", plain(f"Check it with: claimcourt audit {result.verdict_id}", "dim"))

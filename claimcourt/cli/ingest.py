@@ -9,6 +9,8 @@ import click
 from claimcourt.cli.options import (
     BAD_INPUT,
     SOME_FAILED,
+    TRUST,
+    cluster_options,
     encoding_option,
     note,
     open_workspace,
@@ -24,7 +26,9 @@ from claimcourt.cli.options import (
 @click.option("--id-column", metavar="NAME", help="The one that holds its id.  [default: id]")
 @click.option("--title-column", metavar="NAME", help="The one that holds its title.  [default: title]")
 @click.option("--date", metavar="DATE", help="The date of any document that states none, for `verify --as-of`.")
+@click.option("--trust", type=TRUST, help="How far to trust them.  [default: normal, or the level that they had]")
 @encoding_option
+@cluster_options
 @place_options
 def command(paths: tuple[Path, ...], **settings: Any) -> None:
     """Add files, or folders of them: PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown, text, EML, JSON and JSONL.
@@ -35,6 +39,7 @@ def command(paths: tuple[Path, ...], **settings: Any) -> None:
     \b
       claimcourt ingest reports/ notes.md
       claimcourt ingest reports/ --sync
+      claimcourt ingest scraped/ --trust low
       claimcourt ingest abstracts.csv --text-column Abstract --id-column DOI --corpus science
     """
     from claimcourt.cli.progress import progress

@@ -21,6 +21,7 @@ SOME_FAILED, BAD_INPUT, UNTRUSTED, GATE_TRIPPED, INTERRUPTED = 1, 2, 3, 4, 130
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_PIPE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+TRUST = click.Choice(["high", "normal", "low"], case_sensitive=False)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -44,11 +45,18 @@ as_of_option = click.option("--as-of", metavar="DATE", help="Ignore documents th
 debate_option = click.option("--no-debate", is_flag=True, help="One retrieval and one reading.")
 
 
+def cluster_options(command: F) -> F:
+    scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the models on this Dask cluster's workers.")
+    workers = click.option("--workers", type=click.IntRange(1), metavar="N", help="Or on N workers on this machine.")
+    return scheduler(workers(command))
+
+
 @dataclass
 class Place:
     workspace: str | None = None
     corpus: str = "default"
     verbose: bool = False
+    device: str | None = None
 
 
 def place_options(command: F) -> F:
@@ -61,6 +69,7 @@ def place_options(command: F) -> F:
     shared: dict[str, Any] = {"expose_value": False, "callback": remember}
     for option in (
         click.option("--verbose", is_flag=True, help="Show tracebacks.", **shared),
+        click.option("--device", metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: a GPU, if any]", **shared),
         click.option("--corpus", metavar="NAME", help="The corpus to use.  [default: default]", **shared),
         click.option("--workspace", metavar="DIR", help="[default: $CLAIMCOURT_WORKSPACE, or ./.claimcourt]", **shared),
     ):
@@ -76,7 +85,8 @@ def open_workspace() -> Workspace:
     from claimcourt.workspace import Workspace
 
     show_log()
-    return click.get_current_context().with_resource(Workspace(place().workspace, corpus=place().corpus))
+    workspace = Workspace(place().workspace, corpus=place().corpus, device=place().device)
+    return click.get_current_context().with_resource(workspace)
 
 
 def show_log() -> None:

@@ -12,6 +12,7 @@ from claimcourt.cli.options import (
     GATE_TRIPPED,
     NEW_FILE,
     as_of_option,
+    cluster_options,
     column_option,
     debate_option,
     effort_option,
@@ -35,6 +36,7 @@ from claimcourt.cli.options import (
 @debate_option
 @court_options
 @click.option("--no-cache", is_flag=True, help="Reuse no verdict, reading, reply or unfinished batch.")
+@cluster_options
 @json_option
 @place_options
 def command(
@@ -47,6 +49,8 @@ def command(
     no_debate: bool,
     no_cache: bool,
     as_json: bool,
+    scheduler: str | None,
+    workers: int | None,
     **court: Any,
 ) -> None:
     """Check claims against the corpus. FILE is XLSX, CSV, JSON, JSONL or one claim a line; - is standard input.
@@ -67,12 +71,15 @@ def command(
 
     if (file is None) == (claim is None):
         raise click.UsageError("Give either a FILE of claims or --claim TEXT.")
+    if file is None and (scheduler or workers):
+        raise click.UsageError("A cluster is for a FILE of claims. Leave out --scheduler and --workers for one claim.")
     refuse_overwriting(file, out, "claim")
     settings: dict[str, Any] = {"debate": not no_debate, "cache": not no_cache, **court}
     if file is None:
         with destination(out, as_json, VERDICT_COLUMNS, lambda one: show_answer(*one)) as write:
             write(verdict := open_workspace().verify(claim or "", **settings))
         sys.exit(GATE_TRIPPED if fail_on and trips(verdict.verdict, fail_on) else 0)
+    settings |= {"scheduler": scheduler, "workers": workers}
     with rereadable(file) as rows:
         tally = Tally("claim", read_claims(RowFile(rows, claim_column, encoding)), lambda one: one.verdict)
         with destination(out, as_json, VERDICT_COLUMNS, show_verdicts, tally.columns) as write:

@@ -59,6 +59,7 @@ def _exhibit(citation: Entry, graph: EvidenceGraph) -> Iterator[str]:
     source = graph[graph[citation["exhibit"]]["source"]]
     side = "against" if citation["stance"] == "REFUTED" else "for"
     where = ", ".join(dict.fromkeys(filter(None, (source["source"], source["doc_id"]))))
+    where += f", {source.get('trust', 'normal')} trust"
     title = _text(source["title"] or source["doc_id"])
     yield f"**{citation['exhibit']}, {side}:** {title} ({_text(where)}), scored {citation['score'] / MILLION:.0%}"
     in_order = sorted(quotations(citation, graph), key=lambda quote: quote["start"])

@@ -40,8 +40,12 @@ class FiguresSeat:
         self.embed, self.rank, self._read = runtime.embed, runtime.rank, runtime.read
         self._exhibits = floor.graph.exhibits(floor.premise)
         self._turn = Turn(max((move["round"] for move in floor.graph.all("move")), default=0), SEAT, "expert")
-        corpora = {seat.name: seat.corpus for seat in floor.rules.seats}
-        searched = [(None, inquiries.shared), *((corpora[name], one) for name, one in inquiries.own.items())]
+        # Low sources are searched only if the others settled nothing, which is when the readers turned to them.
+        searched = [
+            (shelf.corpus, one)
+            for shelf in inquiries.shelves
+            for one in (shelf.main, shelf.low if shelf.low and shelf.low.admitted else None)
+        ]
         self._found: dict[Document, tuple[Match, str | None]] = {
             match.document: (match, corpus) for corpus, one in searched if one for match in one.with_tables(_DOCUMENTS)
         }

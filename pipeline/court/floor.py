@@ -40,14 +40,23 @@ class Floor:
         self.doubts: dict[str, list[str]] = defaultdict(list)  # by challenger: details to search for
         self._network = network(rules.topology, [seat.name for seat in rules.seats])
         self._held: dict[str, set[str]] = defaultdict(set)
-        self._moves: list[
-            Entry
-        ] = []  # in the words that other seats are told, which owe nothing to the phrasebook's keys
+        self._moves: list[Entry] = []  # as other seats are told them, in words that owe nothing to the watermark's keys
 
     @property
     def seats(self) -> list[Seat]:
         """A seat that the gate left out stands in for one that fails."""
-        return [seat for seat in self.rules.seats if seat.name not in self.hearing.failures][: self.size]
+        return self.able[: self.size]
+
+    @property
+    def able(self) -> list[Seat]:
+        """A suspect comes last, so that it neither opens nor is the one second opinion."""
+        suspects = (findings.defences(self.graph) or {}).get("suspects", ())
+        able = (seat for seat in self.rules.seats if seat.name not in self.hearing.failures)
+        return sorted(able, key=lambda seat: seat.name in suspects)
+
+    @property
+    def round(self) -> int:
+        return max((move["round"] for move in self._moves), default=int(self.rules.protocol == "rotating"))
 
     @property
     def chair(self) -> Seat:

@@ -34,7 +34,7 @@ def allowance(chance: float, rules: Rules) -> tuple[int, tuple[Seat, ...]]:
     """The most rounds, and the seats: no debate, one round with a second opinion, or the whole court."""
     if not rules.rounds or (rules.gate and chance < rules.debate_from):
         return 0, rules.seats[:1]
-    if rules.gate and chance < rules.full_debate_from:
+    if rules.gate and chance < rules.full_debate_from and not rules.tolerate:
         return 1, rules.seats[:2]
     chosen = max(size for least, size in _SEATS_FROM.items() if chance >= least)
     return rules.rounds, rules.seats[:chosen] if rules.gate_chooses_seats else rules.seats

@@ -12,8 +12,9 @@ from claimcourt.corpora.languages import other_language
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.places import place_at
 from claimcourt.corpora.splitting import Span
+from claimcourt.pipeline.court import suspicion
 from claimcourt.pipeline.court.marking import Marker
-from claimcourt.pipeline.court.matters import scored
+from claimcourt.pipeline.court.matters import by_stance, scored
 from claimcourt.pipeline.court.seats import VIEWS, Seat
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry, Record, millionths
@@ -50,7 +51,7 @@ class Hearing:
         self._reader = reader
         self._only_english = only_english
         self._sources: dict[tuple[str | None, str], Entry] = {}
-        self._origins: dict[tuple[str, ...], str] = {}
+        self._origins: dict[frozenset[str], str] = {}  # by the words of each source's best sentence
 
     def add(self, kind: str, **fields: Any) -> Entry:
         entry = self.record.add(kind, **fields)
@@ -89,6 +90,7 @@ class Hearing:
             "coverage": coverage(premise["text"], excerpt.text),
             "lead": excerpt.lead,
         }
+        raised = suspicion.flags(premise["text"], excerpt.text, excerpt.match.passages[0].text)
         exhibit = self.add(
             "exhibit",
             premise=premise["id"],
@@ -97,6 +99,7 @@ class Hearing:
             query=excerpt.query,
             retriever=excerpt.side,
             signals={name: millionths(value) for name, value in signals.items()},
+            **({"flags": raised} if raised else {}),
             **turn.fields(),
         )
         self.excerpts[exhibit["id"]] = excerpt
@@ -121,6 +124,15 @@ class Hearing:
         premise = self.graph[exhibit["premise"]]
         return self.note_reading(exhibit, turn, scored(premise, chances), view, len(premise.get("options", ())) or 1)
 
+    def read_each(self, exhibits: Sequence[Entry], turn: Turn) -> list[Entry]:
+        """Still each alone, but in one batch."""
+        if len(exhibits) < 2 or "options" in (premise := self.graph[exhibits[0]["premise"]]):
+            return [self.read(exhibit, turn) for exhibit in exhibits]
+        reader, view = turn.seat.local, turn.seat.local.views[0]
+        texts = [reading_text(one.document, VIEWS[view](one)) for one in (self.excerpts[e["id"]] for e in exhibits)]
+        rows = self._reader.read(reader.model, reader.adapted, premise["text"], texts)
+        return [self.note_reading(one, turn, by_stance(row), view) for one, row in zip(exhibits, rows, strict=True)]
+
     def entailment(self, text: str, statement: str) -> float:
         """By the base reader as published. It is no evidence, so it isn't recorded."""
         return self._reader.read("base", False, statement, [text])[0][0]
@@ -135,19 +147,24 @@ class Hearing:
     def _source(self, excerpt: Excerpt, corpus: str | None) -> Entry:
         document = excerpt.document
         if (corpus, document.id) not in self._sources:
-            # A source whose best sentence repeats an earlier source's is a copy of it, not a second witness.
-            words, name = tuple(terms(excerpt.passage.text)), f"{corpus}/{document.id}" if corpus else document.id
             self._sources[corpus, document.id] = self.add(
                 "source",
                 doc_id=document.id,
                 title=document.title,
                 source=document.source,
                 sha256=sha256(document.text),
-                origin=self._origins.setdefault(words, str(document.metadata.get("origin") or name)),
+                origin=self._origin(excerpt, f"{corpus}/{document.id}" if corpus else document.id),
+                trust=document.trust,
                 **({"corpus": corpus} if corpus else {}),
                 **({"date": dated} if (dated := date_of(document)) else {}),
             )
         return self._sources[corpus, document.id]
+
+    def _origin(self, excerpt: Excerpt, name: str) -> str:
+        """A source whose best sentence all but repeats an earlier source's is a copy of it, not a second witness."""
+        words, named = frozenset(terms(excerpt.passage.text)), str(excerpt.document.origin or name)
+        copied = (origin for earlier, origin in self._origins.items() if suspicion.is_near_copy(words, earlier))
+        return self._origins.setdefault(words, named if named in self._origins.values() else next(copied, named))
 
 
 def _quotes(document: Document, spans: Sequence[Span]) -> list[dict[str, Any]]:

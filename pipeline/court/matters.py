@@ -30,10 +30,14 @@ def stance(scores: Scores) -> str:
     return max(order, key=scores.__getitem__)
 
 
+def by_stance(chances: Sequence[float]) -> Scores:
+    return dict(zip(STANCES, map(millionths, chances), strict=True))
+
+
 def scored(premise: Entry, read: Callable[[str], Sequence[float]]) -> Scores:
     """`read` gives the chances that a passage supports a statement, refutes it, or does neither."""
     if "options" not in premise:
-        return dict(zip(STANCES, map(millionths, read(premise["text"])), strict=True))
+        return by_stance(read(premise["text"]))
     odds = {NOT_ENOUGH_INFO: 1.0}
     for letter, option in premise["options"].items():
         chance = read(statement(premise["text"], option))[1 if _bare(option) == "no" else 0]

@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 from claimcourt.errors import InputError
 from claimcourt.pipeline.court.rules import Rules, thrifty
 from claimcourt.pipeline.court.seats import LOCAL_READERS, LOCAL_SEATS, MOST_SEATS, Seat
+from claimcourt.pipeline.court.topology import connectivity
 from claimcourt.pipeline.llm.settings import require_number
 
 CHOICES = {"protocol": ("rotating", "three-round", "panel", "free"), "topology": ("full", "chain", "star", "tree")}
@@ -29,6 +30,8 @@ class CourtOptions(TypedDict, total=False):
     max_tokens: int | None
     watermark: bool | None
     figures: bool | None
+    defences: bool | None
+    tolerate: int | None
 
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -41,6 +44,8 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
             given[name] = str(value).strip().lower().replace("_", "-").replace(" ", "-")
             if given[name] not in CHOICES[name]:
                 raise InputError(f"There is no {name} {value!r}. Choose one of: {', '.join(CHOICES[name])}.")
+        elif name == "tolerate":
+            require_number(name, value, int, 0, 1000)
         elif name in _LIMITS:
             require_number(name, value, int, 1, _LIMITS[name])
         elif name != "seats" and not isinstance(value, bool):
@@ -55,6 +60,10 @@ def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Seq
     usual = wanted is None and (protocol, topology) == (rules.protocol, rules.topology)
     automatic = str(wanted).strip().lower() == "auto" or (wanted is None and protocol != rules.protocol)
     seats = LOCAL_SEATS if automatic else rules.seats if wanted is None else _seats(wanted, defined)
+    tolerate, defences = options.get("tolerate", 0), options.get("defences", True)
+    if tolerate:
+        seats = LOCAL_SEATS[: 3 * tolerate + 1] if automatic or wanted is None else seats
+        _require_tolerance(tolerate, seats, topology, defences)
     if topology != "full" and len(seats) < 2:
         raise InputError(f"A {topology} needs two seats or more. Add some to `seats`.")
     if options.get("quorum", 1) > len(seats):
@@ -68,11 +77,28 @@ def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Seq
         sparse=sparse,
         seats=seats,
         gate=gate,
-        gate_chooses_seats=automatic,
-        quorum=options.get("quorum"),
+        gate_chooses_seats=automatic and not tolerate,
+        quorum=max(options.get("quorum", 0), 2 * tolerate + 1) if tolerate else options.get("quorum"),
+        defences=defences,
+        tolerate=tolerate,
         watermark=options.get("watermark", True),
         figures=options.get("figures", True) and all(seat.name != "figures" for seat in seats),
     )
+
+
+def _require_tolerance(bad: int, seats: Sequence[Seat], topology: str, defences: bool) -> None:
+    """The bounds are Pease, Shostak and Lamport's, and Dolev's."""
+    what = f"To tolerate {bad} bad seat{'s' * (bad > 1)}"
+    if not defences:
+        raise InputError(f"{what} the court needs its defences. Leave out --no-defences, or --tolerate.")
+    if len(seats) < 3 * bad + 1:
+        remedy = "Add seats, or lower" if 3 * bad < MOST_SEATS else f"No court has more than {MOST_SEATS}, so lower"
+        raise InputError(f"{what} takes {3 * bad + 1} seats, and this court has {len(seats)}. {remedy} `tolerate`.")
+    if (paths := connectivity(topology, len(seats))) < 2 * bad + 1:
+        raise InputError(
+            f"{what}, any two seats need {2 * bad + 1} separate paths between them, and a {topology} has {paths}. "
+            "Use the full topology."
+        )
 
 
 def _seats(wanted: Any, defined: Mapping[str, Sequence[Seat]]) -> tuple[Seat, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from claimcourt.errors import InputError
 from claimcourt.pipeline.court.seats import LOCAL_SEATS, Seat
+from claimcourt.retrievers.progressive import OPENING_SHORTLISTS
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,14 @@ class Rules:
     watermark: bool = True
     figures: bool = False  # whether that seat may join. The readers are fitted without it.
     quorum: int | None = None  # the fewest seats that may rule; by default, more than half
+    shortlists: tuple[int, ...] = OPENING_SHORTLISTS
+    defences: bool = True
+    tolerate: int = 0  # seats that may behave in any way at all
 
     @property
     def as_fitted(self) -> bool:
         """Whether this is the court that ruling version 1 has weights for."""
-        usual = (self.protocol, self.topology, self.sparse) == ("rotating", "full", False)
+        usual = (self.protocol, self.topology, self.sparse, self.tolerate) == ("rotating", "full", False, 0)
         return usual and self.seats in (LOCAL_SEATS[:1], LOCAL_SEATS[:2], LOCAL_SEATS[:3])
 
 
@@ -55,7 +59,7 @@ def rules_for(effort: str) -> Rules:
 
 def undebated(rules: Rules) -> Rules:
     """The same retrieval and first reading, and nothing after them. Later seats only stand in for one that fails."""
-    return replace(rules, rounds=0, protocol="rotating", sparse=False, quorum=1)
+    return replace(rules, rounds=0, protocol="rotating", sparse=False, quorum=rules.quorum if rules.tolerate else 1)
 
 
 def thrifty(rules: Rules) -> Rules:

@@ -10,8 +10,10 @@ from claimcourt.pipeline.court.floor import Floor
 from claimcourt.pipeline.court.gate import allowance, chance_of_change, gate_features
 from claimcourt.pipeline.court.hearing import Turn
 from claimcourt.pipeline.court.library import Inquiries
+from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.court.speaking import speak
 from claimcourt.provenance.record import Entry, millionths
+from claimcourt.provenance.rulings.v6 import voters
 from claimcourt.retrievers.queries import Side
 
 
@@ -58,14 +60,38 @@ class Sitting:
         """From the first reading, decide how much debate follows."""
         floor = self.floor
         exhibits = floor.graph.exhibits(floor.premise)
+        agreed = not floor.rules.tolerate or self._poll(exhibits)
         chance = chance_of_change(gate_features(floor.finding(), exhibits), self._gate)
-        if floor.has_only_struck_answers:  # so nothing is settled
+        if floor.has_only_struck_answers or not agreed:  # so nothing is settled
             chance = 1.0
         if exhibits or not floor.premise.get("on_evidence", True):
             floor.rounds, seats = allowance(chance, floor.rules)
             floor.size = len(seats)
         granted = {"rounds": floor.rounds, "seats": [seat.name for seat in floor.seats]}
         floor.hearing.add("gate", premise=floor.premise["id"], chance=millionths(chance), **granted)
+
+    def examine(self, exhibits: Sequence[Entry], seats: Sequence[Seat], role: str) -> None:
+        """Outside the protocol's turns, each seat reads those of the exhibits that it hasn't."""
+        floor, speaking = self.floor, []
+        for turn in (Turn(floor.round, seat, role) for seat in seats if seat.name not in floor.hearing.failures):
+            floor.hand(exhibits, turn.seat)
+            unread = [exhibit for exhibit in exhibits if floor.stance_on(exhibit, turn.seat) is None]
+            if turn.seat.is_llm:
+                unasked = not floor.premise.get("on_evidence", True) and not floor.last_turn(turn.seat)
+                speaking += [turn] if unread or unasked else []
+            else:
+                for reading in floor.hearing.read_each(unread, turn):
+                    floor.move(turn, "present", reading)
+        self.speak(speaking, "answer")
+
+    def _poll(self, exhibits: Sequence[Entry]) -> bool:
+        """Whether 2f + 1 seats, of which most must be honest, each reach the same finding alone."""
+        floor, needed = self.floor, 2 * self.floor.rules.tolerate + 1
+        self.examine(exhibits, floor.able[:needed], "juror")
+        found = [
+            floor.finding(seat)["verdict"] for seat in floor.able if seat.name in voters(floor.graph, floor.premise)
+        ]
+        return len(found) >= needed and len(set(found)) == 1
 
     def search(self, turn: Turn, side: Side) -> list[Entry]:
         """One new exhibit at most, which the seat alone knows of until it speaks."""

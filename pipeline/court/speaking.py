@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
+from claimcourt.pipeline.court import findings
 from claimcourt.pipeline.court.challenges import grounds
 from claimcourt.pipeline.court.citations import Strike, verified
 from claimcourt.pipeline.court.counsel import Answer, Counsel
@@ -20,11 +21,13 @@ from claimcourt.pipeline.llm.exchange import TokenCapError
 from claimcourt.pipeline.llm.replies import Citation, Opinion
 from claimcourt.provenance.record import Entry, millionths
 from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, Scores
+from claimcourt.provenance.rulings.v6 import is_unconfirmed, last_readings
 
 UNCAST = "witness"  # the role of a seat that has no side until it has found something
 _EMERGING = {SUPPORTED: "claimant", REFUTED: "respondent"}
 _OUTWEIGHED = 0.15  # the chance given to a citation that the seat's own verdict goes against
 _SURE_RANGE = (0.7, 0.98)  # what a stated confidence of 0 and of 100 come to
+_ANY_CONFIDENCE = 0.9  # what the defences take it for, since sounding sure costs a seat nothing
 _STRAY = 0.005
 
 
@@ -92,7 +95,10 @@ def _hear_out(floor: Floor, answer: Answer[Opinion], task: str) -> None:
     last = floor.positions().get(turn.seat.name)
     if floor.premise.get("on_evidence", True) and not _is_backed(opinion):
         void = Strike("uncited", opinion.verdict)
-    elif task == "hold" and last and not _may_change(floor, briefing, opinion, last["verdict"]):
+    elif last and (
+        _is_talked_round(floor, briefing, opinion, last)
+        or (task == "hold" and not _may_change(floor, briefing, opinion, last["verdict"]))
+    ):
         void = Strike("no_new_evidence", opinion.verdict)
     else:
         void = None
@@ -109,7 +115,7 @@ def _hear_out(floor: Floor, answer: Answer[Opinion], task: str) -> None:
     for exhibit in briefing.exhibits:
         before = floor.stance_on(exhibit, turn.seat)
         if exhibit["id"] not in misquoted:
-            reading = hearing.note_reading(exhibit, turn, _scores(floor.premise, opinion, cited.get(exhibit["id"])))
+            reading = hearing.note_reading(exhibit, turn, _scores(floor, opinion, cited.get(exhibit["id"])))
             _answer_others(floor, briefing, reading, before)
     cites = [asdict(citation) for citation in opinion.citations]
     prose = Prose(opinion.argument, answer.marking_attempts)
@@ -128,13 +134,33 @@ def _may_change(floor: Floor, briefing: Briefing, opinion: Opinion, earlier: str
     return opinion.verdict == earlier or any(one.exhibit in new and one.stance != earlier for one in opinion.citations)
 
 
-def _scores(premise: Entry, opinion: Opinion, citation: Citation | None) -> Scores:
+def _is_talked_round(floor: Floor, briefing: Briefing, opinion: Opinion, last: Entry) -> bool:
+    """A position moves only on an exhibit that is new to the seat, or that another has read so and been borne out."""
+    defences, seat = findings.defences(floor.graph), briefing.turn.seat.name
+    if not defences or opinion.verdict == last["verdict"] or not floor.premise.get("on_evidence", True):
+        return False
+    new = {exhibit["id"] for exhibit in floor.unread(briefing)}
+    held = {one["exhibit"]: one["stance"] for one in last["cites"]}
+    now = dict.fromkeys(held, NOT_ENOUGH_INFO) | {one.exhibit: one.stance for one in opinion.citations}
+
+    def is_borne_out(exhibit: str) -> bool:
+        readings = last_readings(floor.graph, floor.graph[exhibit])
+        others = (one for name, one in readings.items() if name != seat and name not in defences["suspects"])
+        return any(
+            stance(one["scores"]) == now[exhibit] and not is_unconfirmed(floor.graph, one, defences) for one in others
+        )
+
+    return not any(name in new or is_borne_out(name) for name in now if now[name] != held.get(name))
+
+
+def _scores(floor: Floor, opinion: Opinion, citation: Citation | None) -> Scores:
     """An exhibit that a model saw and left uncited is one that it found idle."""
     least, most = _SURE_RANGE
-    chances = dict.fromkeys(answers(premise), _STRAY)
+    chances = dict.fromkeys(answers(floor.premise), _STRAY)
+    confidence = _ANY_CONFIDENCE if floor.rules.defences else opinion.confidence
     if citation:
         agrees = opinion.verdict in (citation.stance, DISPUTED)
-        chances[citation.stance] = least + (most - least) * opinion.confidence if agrees else _OUTWEIGHED
+        chances[citation.stance] = least + (most - least) * confidence if agrees else _OUTWEIGHED
     chances[NOT_ENOUGH_INFO] = max(1 - sum(chances.values()), _STRAY)
     return {answer: millionths(chance / sum(chances.values())) for answer, chance in chances.items()}
 

@@ -18,3 +18,8 @@ _SHAPES: dict[str, Callable[[int], nx.Graph]] = {
 def network(topology: str, names: Sequence[str]) -> nx.Graph:
     """Seats are placed in order: the first is a star's hub and a tree's root."""
     return nx.relabel_nodes(_SHAPES[topology](len(names)), dict(enumerate(names)))
+
+
+def connectivity(topology: str, size: int) -> int:
+    """The fewest paths between two seats that share no other seat."""
+    return int(nx.node_connectivity(_SHAPES[topology](size)))

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 import secrets
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
@@ -16,7 +15,7 @@ from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.languages import other_language
 from claimcourt.errors import ClaimcourtError, InputError, RecordError
 from claimcourt.pipeline.calibration import Calibration
-from claimcourt.pipeline.court import figures, wording
+from claimcourt.pipeline.court import conduct, figures, wording
 from claimcourt.pipeline.court.counsel import Counsel
 from claimcourt.pipeline.court.floor import Floor
 from claimcourt.pipeline.court.hearing import Hearing, Turn
@@ -26,9 +25,11 @@ from claimcourt.pipeline.court.matters import lettered
 from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, split_premises
 from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.court.rules import Rules
+from claimcourt.pipeline.court.safeguards import Safeguards
 from claimcourt.pipeline.court.seats import LOCAL_READERS, Seat
 from claimcourt.pipeline.court.sitting import NoQuorumError, Sitting
 from claimcourt.pipeline.figures.assertions import has_figures
+from claimcourt.pipeline.interleaving import own_clock
 from claimcourt.pipeline.llm import prompts
 from claimcourt.pipeline.llm.exchange import Exchange, TokenCapError
 from claimcourt.pipeline.models.runtime import Runtime
@@ -36,19 +37,25 @@ from claimcourt.provenance import rulings
 from claimcourt.provenance.record import Entry, Record, millionths
 from claimcourt.provenance.watermark import keys
 
+Marks = tuple[Entry, keys.Keys]  # the watermark as the header declares it, and each seat's key
+
 # Set by judgement: no train split has questions, or a court in which one weak seat reads alone.
 _POOLING = {"floor": 500, "enough": millionths(LOCAL_READERS["scout"].weight), "doubt": millionths(-3.0)}
 _CHOOSING = {"floor": 50, "decline": millionths(-2.0), "margin": millionths(0.05), "cite": millionths(0.5)}
 _VOTING = {"judge": millionths(0.75), "smoothing": millionths(1.0)}
+_DEFENCES = {"sure": millionths(0.7), "backing": millionths(0.25), "objection": millionths(0.3)}
 _ABSTAINING = {"version": 4, "parameters": {}}
 
 
 class MistrialError(ClaimcourtError):
     """The court could not finish. What it spent is still owed."""
 
-    def __init__(self, cause: ClaimcourtError, cost: Entry) -> None:
+    def __init__(self, cause: object, cost: Entry) -> None:
         super().__init__(str(cause))
         self.cost = cost
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MistrialError, (str(self), self.cost)
 
 
 @dataclass(frozen=True)
@@ -58,23 +65,28 @@ class Court:
     calibration: Calibration
     exchange: Exchange
     watermark_secret: Callable[[], bytes]
+    suspects: Mapping[str, Entry] = field(default_factory=dict)  # the seats in bad repute, and why
 
     @cached_property
     def constitution(self) -> dict[str, Any]:
         """All that a verdict depends on besides its claim and evidence. It goes in the header and the cache key."""
-        settings = {field.name: getattr(self.rules, field.name) for field in fields(self.rules)}
+        settings = {one.name: getattr(self.rules, one.name) for one in fields(self.rules)}
         settings |= {"seats": [self._described(seat) for seat in self.rules.seats], "gated": self.rules.gate}
+        settings["shortlists"] = list(self.rules.shortlists)
         return {
             "software": f"claimcourt {version('claimcourt')}",
             "protocol": settings.pop("protocol"),
             "models": self.runtime.description,
             "settings": settings | {"gate": dict(self.calibration.gate)},
-            "ruling": self.calibration.ruling if self.rules.as_fitted else self._pooling(2, self._tables),
+            "ruling": self._defended(
+                self.calibration.ruling if self.rules.as_fitted else self._pooling(2, self._tables)
+            ),
+            **({"reputation": dict(self.suspects)} if conduct.is_watched(self.rules) else {}),
         }
 
     @cached_property
     def constitution_for_questions(self) -> dict[str, Any]:
-        return self.constitution | {"ruling": self._pooling(3, _CHOOSING | _VOTING)}
+        return self.constitution | {"ruling": self._defended(self._pooling(3, _CHOOSING | _VOTING))}
 
     def constitution_for(self, claim: str) -> dict[str, Any]:
         """The figures seat joins the court for a claim that it may have a use for."""
@@ -82,24 +94,29 @@ class Court:
         if not self.rules.figures or not has_figures(claim):
             return usual
         seats = [*usual["settings"]["seats"], {"name": figures.SEAT.name, "kind": "figures"}]
-        ruling = {"version": 5, "parameters": {"readers": usual["ruling"]}}
+        ruling = usual["ruling"] if self.rules.defences else {"version": 5, "parameters": {"readers": usual["ruling"]}}
         return usual | {"settings": usual["settings"] | {"seats": seats}, "ruling": ruling}
 
-    def try_claim(self, claim: str, library: Library, scope: dict[str, Any]) -> list[Entry]:
+    def header_for(self, claim: str, scope: dict[str, Any]) -> Entry:
+        return {"claim": claim, **scope, **self.constitution_for(claim)}
+
+    def try_claim(self, claim: str, library: Library, scope: dict[str, Any], marks: Marks | None = None) -> list[Entry]:
         """`scope` says for the header what `library` holds. Returns the record's entries, ready to seal."""
-        return self._try({"claim": claim, **scope, **self.constitution_for(claim)}, {"text": claim}, library)
+        header, matter = self.header_for(claim, scope), {"text": claim}
+        return self._try(header, matter, library, marks or self.marks_for(header, matter))
 
     def try_question(self, text: str, options: Sequence[str], library: Library, scope: dict[str, Any]) -> list[Entry]:
         on_evidence = library.shared is not None or bool(library.own)
         question = {"text": text, "options": lettered(options), "on_evidence": on_evidence}
-        return self._try({"claim": text, **scope, **self.constitution_for_questions}, question, library)
+        header = {"claim": text, **scope, **self.constitution_for_questions}
+        return self._try(header, question, library, self.marks_for(header, question))
 
-    def _try(self, header: dict[str, Any], matter: Entry, library: Library) -> list[Entry]:
+    def _try(self, header: dict[str, Any], matter: Entry, library: Library, marks: Marks) -> list[Entry]:
         """`matter` is the claim or question, as one premise."""
-        started = time.perf_counter()
+        started = own_clock()
         if self._only_english and (language := other_language(matter["text"])):
-            return self._abstain(header, matter, language, started)
-        hearing = self._hearing(header, matter)
+            return self._abstain(header, matter, marks, language, started)
+        hearing = self._hearing(header, marks)
         counsel = Counsel(hearing, self.exchange, self.rules.seats)
         try:
             parts = (
@@ -109,7 +126,11 @@ class Court:
             )
             self._hold([hearing.add("premise", **part) for part in parts], hearing, counsel, library)
             if (unread := hearing.graph.all("unread")) and not hearing.graph.all("exhibit"):
-                return self._abstain(header, matter, unread[0]["language"], started, unread)
+                return self._abstain(header, matter, marks, unread[0]["language"], started, unread)
+            for fault in (
+                conduct.faults(hearing.graph, header["ruling"]["parameters"]) if "reputation" in header else ()
+            ):
+                hearing.add("fault", **fault)
             return _ruled(hearing, started)
         except (NoQuorumError, RecordError, TokenCapError) as error:
             if isinstance(error, NoQuorumError):
@@ -117,39 +138,47 @@ class Court:
             raise MistrialError(error, _cost(hearing, started)) from None
 
     def _abstain(
-        self, header: dict[str, Any], matter: Entry, language: str, started: float, unread: Sequence[Entry] = ()
+        self,
+        header: dict[str, Any],
+        matter: Entry,
+        marks: Marks,
+        language: str,
+        started: float,
+        unread: Sequence[Entry] = (),
     ) -> list[Entry]:
-        hearing = self._hearing(header | {"language": language, "ruling": _ABSTAINING}, matter)
+        hearing = self._hearing(header | {"language": language, "ruling": _ABSTAINING}, marks)
         hearing.add("premise", **matter)
         for source in unread:
             hearing.add("unread", doc_id=source["doc_id"], language=source["language"])
         return _ruled(hearing, started)
 
-    def _hearing(self, header: dict[str, Any], matter: Entry) -> Hearing:
-        created, (watermark, marker) = datetime.now(UTC).isoformat(timespec="seconds"), self._marker(header, matter)
+    def _hearing(self, header: dict[str, Any], marks: Marks) -> Hearing:
+        created, (watermark, seat_keys) = datetime.now(UTC).isoformat(timespec="seconds"), marks
         record = Record(created=created, nonce=secrets.token_hex(16), watermark=watermark, **header)
-        return Hearing(record, self.runtime, marker, self._only_english)
+        return Hearing(record, self.runtime, Marker(seat_keys), self._only_english)
 
     @property
     def _only_english(self) -> bool:
         return self.runtime.reads_only_english and not all(seat.is_llm for seat in self.rules.seats)
 
-    def _marker(self, header: Entry, matter: Entry) -> tuple[Entry, Marker]:
+    def marks_for(self, header: Entry, matter: Entry) -> Marks:
         """A marked reply is only good for its key, so a claim that is resumed must get the keys that it had."""
         nonce = sha256(json.dumps([header, matter], sort_keys=True))[:32]
         nonce = nonce if self.exchange.reuse else secrets.token_hex(16)
         seats = [seat["name"] for seat in header["settings"]["seats"]]
         derived = keys.derive(self.watermark_secret(), nonce, seats) if self.rules.watermark else {}
-        return keys.declared(nonce, derived), Marker(derived)
+        return keys.declared(nonce, derived), derived
 
     def _hold(self, premises: Sequence[Entry], hearing: Hearing, counsel: Counsel, library: Library) -> None:
         """A seat that fails takes its readings with it, so an earlier premise that rested on them is heard again."""
         waiting, sittings = list(premises), {}
         while waiting:
             premise, failed = waiting.pop(0), set(hearing.failures)
-            inquiries = library.inquiries(premise["text"], self.rules.seats, self.runtime)
+            inquiries = library.inquiries(premise["text"], self.rules, self.runtime)
             floor = Floor(hearing, premise, self.rules)
-            PROTOCOLS[self.rules.protocol](Sitting(floor, counsel, inquiries, self.calibration.gate))
+            PROTOCOLS[self.rules.protocol](sitting := Sitting(floor, counsel, inquiries, self.calibration.gate))
+            if self.rules.defences:
+                Safeguards(sitting, inquiries).apply()
             sittings[premise["id"]] = floor, inquiries
             lost = [one for one in hearing.graph.all("reading") if one["seat"] in hearing.failures.keys() - failed]
             unsound = {hearing.graph[reading["exhibit"]]["premise"] for reading in lost} - {premise["id"]}
@@ -159,13 +188,14 @@ class Court:
                     "No seat gave an answer that stands: each cited nothing, or words that are not in the source. "
                     "Seat a local reader too, or a stronger model."
                 )
-        if hearing.graph["header"]["ruling"]["version"] == 5:
+        if any(seat.get("kind") == "figures" for seat in hearing.graph["header"]["settings"]["seats"]):
             for floor, inquiries in sittings.values():
                 figures.FiguresSeat(floor, inquiries, self.runtime).speak()
 
     def _split(self, claim: str, hearing: Hearing, counsel: Counsel) -> list[str]:
-        """By the first language model, if there is one and its parts say what the claim says."""
-        turns = [Turn(0, seat, "clerk") for seat in self.rules.seats if seat.is_llm]
+        """By the first language model, if its parts say what the claim says and no seat has to be tolerated."""
+        clerks = [] if self.rules.tolerate else [seat for seat in self.rules.seats if seat.name not in self.suspects]
+        turns = [Turn(0, seat, "clerk") for seat in clerks if seat.is_llm]
         if turns and may_be_compound(claim) and (answer := counsel.premises(claim, turns[0])):
             if is_faithful(answer.value, claim):
                 return answer.value if len(answer.value) > 1 else [claim]
@@ -177,8 +207,13 @@ class Court:
     def _tables(self) -> dict[str, Any]:
         return {"undebated": self.calibration.ruling["parameters"]["undebated"]}
 
+    def _defended(self, readers: Mapping[str, Any]) -> Mapping[str, Any]:
+        own = {"readers": readers, "tolerate": self.rules.tolerate, "suspects": sorted(self.suspects)}
+        return {"version": 6, "parameters": _DEFENCES | own} if self.rules.defences else readers
+
     def _pooling(self, ruling_version: int, parameters: dict[str, Any]) -> dict[str, Any]:
-        says = {seat.name: millionths(seat.say) for seat in self.rules.seats}
+        lowered = dict.fromkeys(self.suspects, conduct.SUSPECT_SAY)
+        says = {seat.name: millionths(seat.say * lowered.get(seat.name, 1)) for seat in self.rules.seats}
         # A court of weak seats must still be able to rule when all of them agree.
         pooling = _POOLING | {"seats": says, "enough": min(_POOLING["enough"], max(says.values()))}
         return {"version": ruling_version, "parameters": pooling | parameters}
@@ -202,4 +237,4 @@ def _ruled(hearing: Hearing, started: float) -> list[Entry]:
 
 def _cost(hearing: Hearing, started: float) -> Entry:
     tokens = sum(call["tokens"]["prompt"] + call["tokens"]["reply"] for call in hearing.graph.all("call"))
-    return {"milliseconds": round(1000 * (time.perf_counter() - started)), "reads": hearing.reads, "tokens": tokens}
+    return {"milliseconds": round(1000 * (own_clock() - started)), "reads": hearing.reads, "tokens": tokens}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from claimcourt.corpora.documents import LOW, TRUST_LEVELS
+from claimcourt.pipeline.court import findings
 from claimcourt.pipeline.court.matters import stance
 from claimcourt.pipeline.court.phrasing import ground, short, source_name, working
 from claimcourt.provenance.graph import EvidenceGraph
@@ -20,7 +22,7 @@ def reason(ruling: Entry, graph: EvidenceGraph) -> str:
     passed_over = (
         f" {short(unread[0]['doc_id'])} is not in English, and was not read. {LANGUAGE_SETTING}" if unread else ""
     )
-    return _why(ruling, graph) + _sums(ruling, graph) + passed_over
+    return _why(ruling, graph) + _sums(ruling, graph) + _trust(ruling, graph) + passed_over
 
 
 def _why(ruling: Entry, graph: EvidenceGraph) -> str:
@@ -46,6 +48,24 @@ def _why(ruling: Entry, graph: EvidenceGraph) -> str:
     others = {1: "", 2: ", as does one other source"}.get(len(sources), f", as do {len(sources) - 1} other sources")
     verb = "supports" if ruling["verdict"] == SUPPORTED else "contradicts"
     return f"{sources[0]} {verb} {subject}{others}.{_agreement(finding, graph)}"
+
+
+def _trust(ruling: Entry, graph: EvidenceGraph) -> str:
+    def level(exhibit: str) -> int:
+        return TRUST_LEVELS.index(graph[graph[exhibit]["source"]]["trust"])
+
+    finding = next(one for one in ruling["premises"] if one["premise"] == ruling["deciding"])
+    if not finding["evidence"] or not findings.defences(graph):
+        return ""
+    best, sides = (
+        min(level(one["exhibit"]) for one in finding["evidence"]),
+        {one["stance"] for one in finding["evidence"]},
+    )
+    if TRUST_LEVELS[best] == LOW:
+        return " Only sources of low trust say so."
+    lesser = (one for one in findings.weighed(graph, graph[finding["premise"]]) if level(one.exhibit["id"]) > best)
+    outranked = any(stance(one.scores) not in (*sides, NOT_ENOUGH_INFO) for one in lesser)
+    return " A less trusted source says otherwise." if outranked else ""
 
 
 def _sums(ruling: Entry, graph: EvidenceGraph) -> str:

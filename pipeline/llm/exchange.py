@@ -42,7 +42,7 @@ class Exchange:
         self._connect = connect
         self._precision = precision
         self.reuse = reuse
-        self._cap = max_tokens
+        self.cap = max_tokens
         self._capped = False
         self._spent = 0
         self._models: dict[ModelSettings, ChatModel] = {}
@@ -78,12 +78,12 @@ class Exchange:
     def _has_room(self, most: int) -> bool:
         self._settle()
         promised = sum(tokens for _, tokens in self._flying.values())
-        affordable = self._cap is None or self._spent + promised + most <= self._cap
+        affordable = self.cap is None or self._spent + promised + most <= self.cap
         # Once capped, a run stays so: what is left would only buy the small opening calls of claims that can't finish.
         self._capped |= not affordable and not self._flying
         if self._capped:
             raise TokenCapError(
-                f"The next call could pass the cap of {self._cap:,} tokens ({self._spent:,} are spent). "
+                f"The next call could pass the cap of {self.cap:,} tokens ({self._spent:,} are spent). "
                 "Replies so far are kept: run the same command again to go on, or raise --max-tokens."
             )
         return affordable and len(self._flying) < self.concurrency

@@ -1,74 +1,73 @@
-"""DeBERTa-v3's forward pass over transformers' own layers, without the work that a classifier doesn't need.
+"""DeBERTa-v3's forward pass, without the work that a classifier doesn't need.
 
-It gives the same logits as the library. Sequences are packed rather than padded, the relative-position
-projections are computed once rather than for every batch, and the last layer attends from [CLS] alone.
+It gives the same logits as transformers. The relative-position projections are computed once rather than for every
+batch, and the last layer attends from [CLS] alone.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
-from typing import Any
+from functools import partial
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu
 
-from claimcourt.pipeline.models.windows import PAIR_WINDOW
+from claimcourt.pipeline.models.layers import Layers
+from claimcourt.pipeline.models.packed import by_head, encoder_layer, end_to_end
+
+_PROJECTIONS = ("query_proj", "key_proj", "value_proj")
 
 
 class PackedDeberta:
-    def __init__(self, classifier: Any) -> None:
-        config = classifier.config
-        self._classifier = classifier
-        self._encoder = classifier.deberta.encoder
-        self._heads: int = config.num_attention_heads
-        self._scale = 1 / math.sqrt(3 * config.hidden_size / self._heads)
-        places = torch.zeros(1, PAIR_WINDOW, 1)
-        distances = self._encoder.get_rel_pos(places)[0]
-        self._buckets: Tensor = (distances + config.position_buckets).clamp(0, 2 * config.position_buckets - 1)
-        self._projections: dict[tuple[str | None, int], tuple[Tensor, Tensor]] = {}
+    def __init__(self, layers: Layers) -> None:
+        self.layers = layers
+        self._config = layers.config
+        self._heads: int = self._config["num_attention_heads"]
+        self._scale = 1 / math.sqrt(3 * self._config["hidden_size"] / self._heads)
+        self._projections: dict[str, Tensor] = {}
 
-    def logits(self, sequences: Sequence[Sequence[int]], adapter: str | None = None) -> Tensor:
-        """`adapter` names the weights now in force, because the position projections depend on them."""
-        lengths = [len(sequence) for sequence in sequences]
-        embeddings = self._classifier.deberta.embeddings
-        words = embeddings.word_embeddings(torch.tensor([token for sequence in sequences for token in sequence]))
-        hidden = embeddings.LayerNorm(words.to(embeddings.LayerNorm.weight.dtype))
-        for number, layer in enumerate(self._encoder.layer):
-            attention = layer.attention.self
-            keys, values = attention.key_proj(hidden).split(lengths), attention.value_proj(hidden).split(lengths)
-            last = number == len(self._encoder.layer) - 1
-            if last:
-                hidden = hidden[list(accumulate(lengths[:-1], initial=0))]
-            queries = attention.query_proj(hidden).split(1 if last else lengths)
-            positions = self._positions(attention, (adapter, number))
-            context = torch.cat([self._attend(*one, *positions) for one in zip(queries, keys, values, strict=True)])
-            hidden = layer.attention.output.LayerNorm(layer.attention.output.dense(context) + hidden)
-            hidden = layer.output.LayerNorm(layer.output.dense(gelu(layer.intermediate.dense(hidden))) + hidden)
-        logits: Tensor = self._classifier.classifier(gelu(self._classifier.pooler.dense(hidden)))
-        return logits.float()
+    def logits(self, sequences: Sequence[Sequence[int]]) -> Tensor:
+        layers, lengths, depth = self.layers, list(map(len, sequences)), self._config["num_hidden_layers"]
+        words = layers.table("deberta.embeddings.word_embeddings")(end_to_end(sequences))
+        hidden, buckets = layers.norm("deberta.embeddings.LayerNorm")(words), self._buckets(max(lengths))
+        for number in range(depth):
+            name = f"deberta.encoder.layer.{number}"
+            as_query, as_key = self._positions(name).chunk(2, dim=1)
+            places = by_head(as_query[buckets], self._heads), by_head(as_key[buckets.flip(0)], self._heads)
+            attend = partial(self._attend, *places)
+            hidden = encoder_layer(layers, name, _PROJECTIONS, hidden, lengths, attend, number == depth - 1)
+        pooled = torch.nn.functional.gelu(layers.linear("pooler.dense")(hidden))
+        return layers.linear("classifier")(pooled).float().cpu()
 
-    def _positions(self, attention: Any, key: tuple[str | None, int]) -> tuple[Tensor, Tensor]:
-        if key in self._projections:
-            return self._projections[key]
-        relative = self._encoder.get_rel_embedding()
-        projections = self._by_head(attention.query_proj(relative)), self._by_head(attention.key_proj(relative))
-        if not projections[0].requires_grad:  # a layer in training changes at every step
-            self._projections[key] = projections
-        return projections
+    def _buckets(self, longest: int) -> Tensor:
+        """For each distance from 1 - `longest` up: itself while it is short, and then on a logarithmic scale."""
+        count, farthest = self._config["position_buckets"], self._config["max_position_embeddings"] - 1
+        distances, near = torch.arange(1 - longest, longest), count // 2
+        far = torch.ceil(torch.log(distances.abs() / near) / math.log(farthest / near) * (near - 1)) + near
+        buckets = torch.where(distances.abs() <= near, distances, far * distances.sign()).long()
+        return torch.clamp(buckets + count, 0, 2 * count - 1).to(self.layers.device)
 
-    def _attend(self, query: Tensor, key: Tensor, value: Tensor, place_query: Tensor, place_key: Tensor) -> Tensor:
+    def _positions(self, name: str) -> Tensor:
+        if name in self._projections:
+            return self._projections[name]
+        rows = self.layers.table("deberta.encoder.rel_embeddings")(torch.arange(2 * self._config["position_buckets"]))
+        project = self.layers.exact(*(f"{name}.attention.self.{one}" for one in _PROJECTIONS[:2]))
+        projected = project(self.layers.norm("deberta.encoder.LayerNorm")(rows))
+        if not projected.requires_grad:  # a layer in training changes at every step
+            self._projections[name] = projected
+        return projected
+
+    def _attend(self, place_query: Tensor, place_key: Tensor, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         """Content to content, content to position and position to content (He et al. 2021, equation 4)."""
-        buckets = self._buckets[: len(query), : len(key)]
-        low, high = int(buckets[0, -1]), int(buckets[-1, 0]) + 1
-        index = (buckets - low).expand(self._heads, -1, -1)
-        query, key, value = self._by_head(query), self._by_head(key), self._by_head(value)
-        to_position = (query @ place_key[:, low:high].mT).gather(2, index)
-        from_position = (place_query[:, low:high] @ key.mT).gather(1, index)
-        weights = (torch.baddbmm(to_position + from_position, query, key.mT) * self._scale).softmax(-1)
-        return (weights @ value).transpose(0, 1).flatten(1)
+        asking, length = query.shape[1], key.shape[1]
+        placed = _by_distance(query, place_key, length) + _by_distance(key, place_query, asking).mT
+        return placed.baddbmm_(query, key.mT, beta=self._scale, alpha=self._scale).softmax(-1) @ value
 
-    def _by_head(self, states: Tensor) -> Tensor:
-        return states.view(len(states), self._heads, -1).transpose(0, 1)
+
+def _by_distance(tokens: Tensor, places: Tensor, columns: int) -> Tensor:
+    """At (i, j), token i times the place for j - i. Those lie along diagonals, so a view picks them out."""
+    (heads, rows, _), middle = tokens.shape, places.shape[1] // 2
+    products = tokens @ places[:, middle - rows + 1 : middle + columns].mT
+    width = rows + columns - 1
+    return products.as_strided((heads, rows, columns), (rows * width, width - 1, 1), rows - 1)

@@ -1,66 +1,97 @@
-"""The two small sentence-transformers models: one embeds passages, one ranks sentences."""
+"""The two small sentence-transformers models: one embeds passages, one ranks sentences.
+
+On a processor the English ones take the packed forward pass, which gives the library's scores sooner.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from claimcourt.corpora.embedding import Vectors
-from claimcourt.pipeline.models.hub import Checkpoint, silence_transformers
-from claimcourt.pipeline.models.windows import regroup, room_beside, windows
+from claimcourt.pipeline.models.hub import EMBEDDER, RANKER, Checkpoint, silence_transformers
+from claimcourt.pipeline.models.precision import Hardware
+from claimcourt.pipeline.models.windows import load_tokenizer, regroup, room_beside, windows
 
-_BATCH = 8  # on a CPU, larger batches only add padding
+if TYPE_CHECKING:
+    from claimcourt.pipeline.models.layers import Layers
 
-
-def _load(kind: str, checkpoint: Checkpoint, precision: str) -> Any:
-    folder = checkpoint.fetch()
-    import sentence_transformers
-
-    silence_transformers()
-    model_class = getattr(sentence_transformers, kind)
-    return model_class(str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": precision})
+_CPU_BATCH, _GPU_BATCH = 8, 128  # on a CPU, larger batches only add padding
 
 
-class LocalEmbedder:
-    def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
+class _Encoder:
+    _kind: str
+
+    def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
         self._checkpoint = checkpoint
-        self._precision = precision
+        self._hardware = hardware
 
     @cached_property
-    def _model(self) -> Any:
-        return _load("SentenceTransformer", self._checkpoint, self._precision)
+    def tokenizer(self) -> Any:
+        return load_tokenizer(self._checkpoint.fetch())
+
+    @cached_property
+    def layers(self) -> Layers | None:
+        from claimcourt.pipeline.models.layers import StoredLayers
+
+        if self._hardware.torch_device() != "cpu" or self._checkpoint not in (EMBEDDER, RANKER):
+            return None
+        return StoredLayers(self._checkpoint.fetch(), self._hardware.precision, "cpu", self._checkpoint.centres)
+
+    @cached_property
+    def library(self) -> Any:
+        folder = self._checkpoint.fetch()
+        import sentence_transformers
+
+        silence_transformers()
+        settings = {"device": self._hardware.torch_device(), "model_kwargs": {"dtype": self._hardware.floats}}
+        return getattr(sentence_transformers, self._kind)(str(folder), local_files_only=True, **settings)
+
+    def _packed(self, forward: Callable[[Any, Any], Any], texts: Sequence[Any]) -> Any:
+        from claimcourt.pipeline.models.packed import in_passes
+
+        return in_passes(lambda some: forward(self.layers, some), list(map(self.tokenizer.encode, *texts)), "cpu")
+
+    @property
+    def _batching(self) -> dict[str, Any]:
+        size = _CPU_BATCH if self.library.device.type == "cpu" else _GPU_BATCH
+        return {"batch_size": size, "convert_to_tensor": True, "show_progress_bar": False}
+
+
+class LocalEmbedder(_Encoder):
+    _kind = "SentenceTransformer"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A text longer than the window gets the mean of its windows."""
-        groups = [windows(self._model.tokenizer, text, self._model.max_seq_length) for text in texts]
+        groups = [windows(self.tokenizer, text, self._window) for text in texts]
         flat = [window for group in groups for window in group]
-        rows = self._model.encode(flat, batch_size=_BATCH, convert_to_tensor=True, show_progress_bar=False)
-        means = np.array([np.mean(group, axis=0) for group in regroup(rows.float().numpy(), groups)])
+        from claimcourt.pipeline.models.bert import embeddings
+
+        rows = self._packed(embeddings, [flat]) if self.layers else self.library.encode(flat, **self._batching)
+        means = np.array([np.mean(group, axis=0) for group in regroup(rows.float().cpu().numpy(), groups)])
         return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), np.float32)
 
-
-class LocalRanker:
-    def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
-        self._checkpoint = checkpoint
-        self._precision = precision
-
     @cached_property
-    def _model(self) -> Any:
-        return _load("CrossEncoder", self._checkpoint, self._precision)
+    def _window(self) -> int:
+        return int(json.loads((self._checkpoint.fetch() / "sentence_bert_config.json").read_bytes())["max_seq_length"])
+
+
+class LocalRanker(_Encoder):
+    _kind = "CrossEncoder"
 
     def rank(self, query: str, texts: Sequence[str]) -> list[float]:
         """Log-odds that each text bears on the query; a long text scores as its best window."""
-        room = room_beside(self._model.tokenizer, query)
-        groups = [windows(self._model.tokenizer, text, room) for text in texts]
-        pairs = [(query, window) for group in groups for window in group]
-        scores = self._model.predict(
-            pairs,
-            batch_size=_BATCH,
-            activation_fn=lambda logits: logits,
-            convert_to_tensor=True,
-            show_progress_bar=False,
-        )
+        room = room_beside(self.tokenizer, query)
+        groups = [windows(self.tokenizer, text, room) for text in texts]
+        flat = [window for group in groups for window in group]
+        from claimcourt.pipeline.models.bert import logits
+
+        if self.layers:
+            scores = self._packed(logits, [[query] * len(flat), flat])[:, 0]
+        else:
+            scores = self.library.predict([(query, one) for one in flat], activation_fn=lambda x: x, **self._batching)
         return [max(group) for group in regroup(scores.float().tolist(), groups)]

@@ -25,6 +25,14 @@ class Checkpoint:
     def __str__(self) -> str:
         return f"{self.name}@{self.revision}"
 
+    @property
+    def centres(self) -> Path:
+        """What `Int8Linear` needs. From scripts/measure_centres.py, for the English ranker and readers.
+
+        The embedder has none, because its vectors are stored and must agree from one machine to the next.
+        """
+        return Path(__file__).parents[1] / "weights" / "centres" / f"{self.revision[:12]}.safetensors"
+
     def fetch(self) -> Path:
         """The folder that holds the model. No host is contacted once its files are on disk."""
         from huggingface_hub import hf_hub_download, try_to_load_from_cache

@@ -5,17 +5,19 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from claimcourt.corpora.embedding import Vectors
+from claimcourt.pipeline.interleaving import Gatherer
 from claimcourt.pipeline.models.cache import NoCache, ScoreCache
 from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
 from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.nli import NliModel
+from claimcourt.pipeline.models.precision import Hardware
 
 
 @dataclass(frozen=True)
@@ -25,19 +27,21 @@ class Models:
     ranker: LocalRanker
     readers: Mapping[str, NliModel]
     profile: str = "english"
+    gatherer: Gatherer = field(default_factory=Gatherer)
 
 
 @lru_cache(maxsize=1)
-def local_models(precision: str, profile: str = "english") -> Models:
+def local_models(hardware: Hardware, profile: str = "english") -> Models:
     """One copy of the weights a process, however many workspaces are open."""
     # In bfloat16, torch keeps a compiled kernel for each input length that it meets: over a gigabyte by default.
     for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(variable, "128")
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages: a read streams through all of the weights
     chosen = PROFILES[profile]
-    loaded = {checkpoint: NliModel(checkpoint, precision) for checkpoint in chosen.readers.values()}
+    loaded = {checkpoint: NliModel(checkpoint, hardware) for checkpoint in chosen.readers.values()}
     readers = {name: loaded[checkpoint] for name, checkpoint in chosen.readers.items()}
-    embedder, ranker = LocalEmbedder(chosen.embedder, precision), LocalRanker(chosen.ranker, precision)
+    embedder, ranker = LocalEmbedder(chosen.embedder, hardware), LocalRanker(chosen.ranker, hardware)
+    precision = hardware.precision if chosen.ranker.centres.exists() else hardware.floats
     return Models(precision, embedder, ranker, readers, profile)
 
 
@@ -80,7 +84,8 @@ class Runtime:
         adapter = self._adapters.get(reader) if adapted else None
         identity = self._identity(reader, f"{reader}_adapter") if adapter else self._identity(reader)
         pairs = [(passage, claim) for passage in passages]
-        rows = self._cache.scores(identity, pairs, lambda new: self._models.readers[reader].read(new, adapter))
+        read = partial(self._models.readers[reader].read, adapter=adapter)
+        rows = self._cache.scores(identity, pairs, partial(self._models.gatherer.together, identity, read))
         return [row.tolist() for row in rows]
 
     def _identity(self, *parts: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any, TypeVar
 
 from claimcourt.errors import InputError
@@ -15,9 +16,18 @@ MAX_CLAIM_TOKENS = 300
 _SLACK = 8  # special tokens, and a piece that tokenises a little longer alone than in place
 
 
+def load_tokenizer(folder: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
 def windows(tokenizer: Any, text: str, room: int) -> list[str]:
-    offsets = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
     size = room - _SLACK
+    offsets = tokenizer.encode(text, add_special_tokens=False).offsets
     if len(offsets) <= size:
         return [text]
     overlap = size // 4
@@ -27,7 +37,7 @@ def windows(tokenizer: Any, text: str, room: int) -> list[str]:
 
 def room_beside(tokenizer: Any, claim: str) -> int:
     """How many tokens of evidence fit in one window with the claim."""
-    length = len(tokenizer(claim, add_special_tokens=False)["input_ids"])
+    length = len(tokenizer.encode(claim, add_special_tokens=False))
     if length > MAX_CLAIM_TOKENS:
         raise InputError(
             f"The claim starting {claim[:40]!r} is {length} tokens long, and the models read at most "

@@ -9,11 +9,12 @@ from typing import Any
 
 from claimcourt.pipeline import verdicts
 from claimcourt.pipeline.claims import LabelledClaim
+from claimcourt.pipeline.court import findings
 from claimcourt.pipeline.measures import Outcome
 from claimcourt.pipeline.training.regression import Sample, Weights, fit
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
-from claimcourt.provenance.rulings import v1
+from claimcourt.provenance.rulings import v1, v6
 from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, SIDES, STANCES, SUPPORTED, VERDICTS, Parameters
 
 # Labellers mark some deciding text, not all of it.
@@ -42,7 +43,10 @@ class Heard:
 
     def outcome(self, parameters: Parameters) -> Outcome:
         """The verdict that these parameters give on the same evidence."""
-        entries = [*self.entries[:-1], {**self.entries[-1], **v1.rule(self.graph, parameters)}]
+        readers = {"readers": {"version": 1, "parameters": parameters}}
+        defended = findings.defences(self.graph)
+        ruling = v6.rule(self.graph, {**defended, **readers}) if defended else v1.rule(self.graph, parameters)
+        entries = [*self.entries[:-1], {**self.entries[-1], **ruling}]
         claim = self.wanted.claim
         return Outcome(self.wanted, verdicts.from_record(str(claim.id), claim.text, None, entries))
 

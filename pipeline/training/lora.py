@@ -6,10 +6,11 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from claimcourt.pipeline.models.hub import READERS
+from claimcourt.pipeline.models.hub import READERS, Checkpoint, silence_transformers
 from claimcourt.pipeline.models.nli import NliModel
-from claimcourt.pipeline.models.precision import best_precision
+from claimcourt.pipeline.models.precision import Hardware, best_precision
 from claimcourt.pipeline.models.windows import PAIR_WINDOW
 from claimcourt.pipeline.training.contrasts import Target
 
@@ -39,6 +40,19 @@ class Recipe:
 RECIPES = {"base": Recipe("base", 8, 8e-4), "large": Recipe("large", 12, 6e-4)}
 
 
+def trainable(checkpoint: Checkpoint, precision: str) -> Any:
+    """The model as transformers loads it, which peft needs. An adapter on it stays in float32."""
+    import torch
+    from transformers import AutoModelForSequenceClassification
+
+    silence_transformers()
+    model = AutoModelForSequenceClassification.from_pretrained(checkpoint.fetch(), local_files_only=True)
+    # The word table is a third of the weights and is only looked up, so it stays in float16.
+    for part in (model.deberta.embeddings.LayerNorm, model.deberta.encoder, model.pooler, model.classifier):
+        part.to(getattr(torch, precision))
+    return model.requires_grad_(False).eval()
+
+
 def train_adapter(
     recipe: Recipe, examples: Sequence[Example], out: Path, seed: int, start_from: Path | None = None
 ) -> list[Target]:
@@ -46,16 +60,20 @@ def train_adapter(
     import torch
     from peft import LoraConfig, PeftModel, get_peft_model
 
+    from claimcourt.pipeline.models.deberta import PackedDeberta
+    from claimcourt.pipeline.models.layers import ModuleLayers
+
     torch.manual_seed(seed)
     checkpoint = READERS[recipe.reader]
-    model = NliModel(checkpoint, best_precision())  # the adapter itself stays in float32
-    network, depth = model.network, model.classifier.config.num_hidden_layers
+    hardware = Hardware(best_precision())
+    model, classifier = NliModel(checkpoint, hardware), trainable(checkpoint, hardware.floats)
+    network, depth = PackedDeberta(ModuleLayers(classifier)), classifier.config.num_hidden_layers
     if start_from:
-        adapted = PeftModel.from_pretrained(model.classifier, str(start_from), is_trainable=True)
+        adapted = PeftModel.from_pretrained(classifier, str(start_from), is_trainable=True)
     else:
         layers = "|".join(map(str, range(depth - recipe.top_layers, depth)))
         targets = rf".*\.layer\.({layers})\..*(query_proj|value_proj|dense)"
-        adapted = get_peft_model(model.classifier, LoraConfig(r=_RANK, lora_alpha=2 * _RANK, target_modules=targets))
+        adapted = get_peft_model(classifier, LoraConfig(r=_RANK, lora_alpha=2 * _RANK, target_modules=targets))
     weights = [weight for weight in adapted.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=recipe.learning_rate, betas=(0.9, 0.98), weight_decay=0.0)
     batches = [examples[first : first + _BATCH] for first in range(0, len(examples), _BATCH)]

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import pytest
 
-from claimcourt import Document, Workspace
-from claimcourt.corpora import index
+from claimcourt import Claim, Document, Workspace
+from claimcourt.corpora import indexing
 
 
 @pytest.fixture
 def no_rebuild(town, monkeypatch):
-    monkeypatch.setattr(index, "_build", lambda *_: pytest.fail("the index was rebuilt"))
+    monkeypatch.setattr(indexing, "_build", lambda *_: pytest.fail("the index was rebuilt"))
 
 
 def test_opening_does_not_rebuild(town, no_rebuild):
@@ -43,3 +43,34 @@ def test_the_end_of_a_long_document_is_searchable(town):
 @pytest.mark.parametrize("query", ["tower's lamp", 'tower AND (lamp: "', "tower* -lamp^2 [a TO z]"])
 def test_query_syntax_is_only_text(town, query):
     assert town.search(query)[0].doc_id == "tower"
+
+
+@pytest.fixture
+def large(empty, monkeypatch):
+    """Past the size at which the index is clustered."""
+    monkeypatch.setattr("claimcourt.corpora.dense.MOST_EXACT", 150)
+    empty.ingest(Document(f"d{n}", f"Plot w{n} lies by field f{n % 17}, near barn b{n % 29}.") for n in range(100))
+    assert not list(Path(".claimcourt").rglob("clustered.faiss"))
+    empty.ingest(Document(f"d{n}", f"Plot w{n} lies by field f{n % 17}, near barn b{n % 29}.") for n in range(100, 300))
+    assert list(Path(".claimcourt").rglob("clustered.faiss"))
+    return empty
+
+
+def test_a_large_index_takes_additions_and_a_few_removals_without_a_rebuild(large, monkeypatch):
+    monkeypatch.setattr(indexing, "_build", lambda *_: pytest.fail("the index was rebuilt"))
+    large.ingest([Document("seals", "Seals breed in autumn."), Document("d5", "Otters fish at dawn.")])
+    large.remove("d7")
+    with Workspace() as reopened:
+        assert [reopened.search(query)[0].doc_id for query in ("seals", "otters", "plot w250")] == [
+            "seals",
+            "d5",
+            "d250",
+        ]
+        assert not any("w5 " in hit.text or "w7 " in hit.text for hit in reopened.search("plot w5 w7", k=300))
+
+
+def test_a_large_index_is_searched_within_sources_and_by_trust(large):
+    assert large.verify(Claim("Plot w9 lies by field f9.", sources="d9")).evidence[0].doc_id == "d9"
+    assert large.verify(Claim("Plot w9 lies by field f9.", sources="d10")).verdict == "NOT_ENOUGH_INFO"
+    large.set_trust("low", "d9")
+    assert [one.trust for one in large.verify("Plot w9 lies by field f9.").evidence] == ["low"]

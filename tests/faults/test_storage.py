@@ -98,7 +98,7 @@ def test_an_index_with_any_file_deleted_or_cut_short_is_rebuilt(cli, damage):
 
     found = cli("search", "granite tower", "--json").stdout
     assert "The tower is granite." in found
-    assert {"dense.faiss", "sizes.json", "meta.json"} <= {path.name for path in index_files()}
+    assert {"dense.faiss", "manifest.json", "meta.json"} <= {path.name for path in index_files()}
     shutil.copytree(WORKSPACE / "indexes", "sound")
     for path in index_files():
         damage(path)

@@ -18,7 +18,17 @@ def test_verify_writes_the_contract_s_fields(town, cli, write):
     [row] = jsonl(Path("out.jsonl").read_text())
     fields = "id claim verdict confidence probabilities reason verdict_id evidence premises rounds flags cost"
     assert list(row) == fields.split()
-    assert list(row["evidence"][0]) == ["doc_id", "title", "source", "page", "stance", "score", "quotes"]
+    assert list(row["evidence"][0]) == [
+        "doc_id",
+        "title",
+        "source",
+        "page",
+        "stance",
+        "score",
+        "quotes",
+        "trust",
+        "flags",
+    ]
     assert (row["id"], row["verdict"], result.stdout) == ("17", "REFUTED", "")
     assert "1 REFUTED" in result.stderr
 

@@ -14,7 +14,9 @@ def test_the_four_verdicts_come_in_input_order(town):
 
 def test_a_row_that_fails_is_an_error_and_the_rest_go_on(town, models, monkeypatch):
     read = models.readers["base"].read
-    monkeypatch.setattr(models.readers["base"], "read", lambda p, a: 1 / 0 if "free" in p[0][1] else read(p, a))
+    monkeypatch.setattr(
+        models.readers["base"], "read", lambda p, adapter: 1 / 0 if "free" in str(p) else read(p, adapter)
+    )
     verdicts = list(town.verify_many(["  ", "The ferry is free.", "x" * 5000, "The tower is granite."]))
     assert [verdict.verdict for verdict in verdicts] == ["ERROR", "ERROR", "ERROR", "SUPPORTED"]
     assert "empty" in verdicts[0].error

@@ -30,7 +30,8 @@ def _debate(sitting: Sitting) -> tuple[int, str]:
             return number - 1, "converged"
         turn = Turn(number, seat, UNCAST)
         if number <= floor.rounds:  # the first speakers look for what would overturn the last thing that they heard
-            heard = [floor.graph[name]["verdict"] for name in floor.briefing(turn).heard]
+            moves = map(floor.graph.__getitem__, floor.briefing(turn).heard)
+            heard = [move["verdict"] for move in moves if "verdict" in move]
             sitting.search(turn, "pro" if not heard or heard[-1] in (REFUTED, NOT_ENOUGH_INFO) else "contra")
         sitting.speak([turn], "cross_examine")
     return most - 2, "limit"

@@ -60,8 +60,8 @@ class _Rotation:
         screens = first != turn.seat and not first.is_llm and self._floor.hears(first, turn.seat.name)
         reader = Turn(turn.round, first, "reader") if screens else turn
         if not reader.seat.is_llm:
-            for exhibit in exhibits:
-                self._floor.move(turn, "present", self._hearing.read(exhibit, reader))
+            for reading in self._hearing.read_each(exhibits, reader):
+                self._floor.move(turn, "present", reading)
         self._news |= bool(exhibits)
 
     def _argue(self, turn: Turn) -> None:

@@ -113,7 +113,7 @@ def test_a_sparse_debate_has_three_speakers_a_short_digest_and_five_rounds(town,
 
     server.answer = wavering
     court = {"protocol": "panel", "seats": counsel(*"abcdefgh"), "sparse": True, "gate": False}
-    verdict = town.verify(Claim("The gate is open.", context="The gate is ajar."), **court)
+    verdict = town.verify(Claim("The gate is open.", context="The gate is ajar."), defences=False, **court)
     rounds = [position.round for position in verdict.trace if position.role != "judge"]
     assert max(map(rounds.count, rounds)) == 3
     assert verdict.rounds == 5

@@ -1,32 +1,62 @@
+import platform
 import socket
 
+import numpy as np
 import pytest
 import torch
+from peft import PeftModel
 
 from claimcourt import Claim, ClaimcourtError
 from claimcourt.pipeline.calibration import SHIPPED
-from claimcourt.pipeline.models.hub import READERS
+from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
+from claimcourt.pipeline.models.hub import EMBEDDER, RANKER, READERS
 from claimcourt.pipeline.models.nli import NliModel
-from claimcourt.pipeline.models.precision import best_precision
+from claimcourt.pipeline.models.precision import Hardware
 from claimcourt.pipeline.models.runtime import local_models
+from claimcourt.pipeline.training.lora import trainable
 
 pytestmark = pytest.mark.models
 
+FLOATS = Hardware("float32")
 FILLER = "The committee met on a Tuesday and discussed the parking rules at length. " * 60
 
 
 @pytest.fixture
 def real():
-    return local_models(best_precision())
+    return local_models(Hardware.choose(), "english")
 
 
-def test_the_packed_forward_pass_gives_the_library_s_logits():
-    model = NliModel(READERS["base"], "float32")
+def test_the_packed_reader_with_its_adapter_merged_gives_the_library_s_logits():
+    model = NliModel(READERS["base"], FLOATS)
     inputs = [model.encode("The gate is shut.", "The gate is open."), model.encode(FILLER[:1500], "They met.")]
-    packed = model.network.logits(inputs)
-    library = model.classifier.float()
+    library = PeftModel.from_pretrained(trainable(READERS["base"], "float32").float(), SHIPPED / "base")
     expected = torch.cat([library(torch.tensor([tokens])).logits for tokens in inputs])
-    assert torch.allclose(packed, expected, atol=1e-3)
+    assert torch.allclose(model.network(SHIPPED / "base").logits(inputs), expected, atol=1e-3)
+
+
+def test_the_packed_embedder_and_ranker_give_the_library_s_scores():
+    embedder, ranker, texts = LocalEmbedder(EMBEDDER, FLOATS), LocalRanker(RANKER, FLOATS), [FILLER[:400], "Café rules"]
+    assert embedder.embed(texts) == pytest.approx(embedder.library.encode(texts), abs=1e-4)
+    expected = ranker.library.predict([("parking", text) for text in texts], activation_fn=lambda logits: logits)
+    assert ranker.rank("parking", texts) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="int8 runs on x86 alone")
+def test_integers_read_as_floats_do_whatever_shares_their_batch():
+    claims = ("The tower is made of stone.", "The tower is made of wood.", "Tickets cost five pounds.")
+    pairs = [("The tower is built of granite.", claim) for claim in claims]
+    floats, integers = (NliModel(READERS["base"], one) for one in (FLOATS, Hardware("int8")))
+    together = np.array(integers.read(pairs, None))
+    assert together == pytest.approx(np.array(floats.read(pairs, None)), abs=0.05)
+    assert together[1] == pytest.approx(integers.read(pairs[1:2], None)[0], abs=0.005)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_a_device_that_is_not_there_is_named(cli, write):
+    assert (
+        "finds no cuda device"
+        in cli("ingest", write("a.txt", "The gate is shut."), "--device", "CUDA", status=2).stderr
+    )
 
 
 @pytest.mark.parametrize("reader", READERS)
@@ -58,12 +88,12 @@ def test_a_claim_too_long_for_the_window_is_refused_by_name(harbour):
 
 def test_text_that_spells_a_control_token_stays_text(real):
     base = real.readers["base"]
-    separator = base.tokenizer.convert_tokens_to_ids("[SEP]")
+    separator = base.tokenizer.token_to_id("[SEP]")
     assert base.encode("One [SEP] two.", "Three [SEP].").count(separator) == 2
 
 
 def test_no_host_is_contacted_once_the_models_are_on_disk(harbour, monkeypatch):
     for name in ("getaddrinfo", "create_connection"):
         monkeypatch.setattr(socket, name, lambda *_, **__: pytest.fail("a host was contacted"))
-    assert NliModel(READERS["base"], "float32").read([("The gate is open.", "The gate is open.")], None)[0][0] > 0.5
+    assert NliModel(READERS["base"], FLOATS).read([("The gate is open.", "The gate is open.")], None)[0][0] > 0.5
     assert harbour.verify(Claim("The gate is open.", context="The gate is locked shut.")).verdict == "REFUTED"

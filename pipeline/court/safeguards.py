@@ -1,0 +1,152 @@
+"""After the protocol: look past sources that may be hiding others, and have no finding rest on one seat's word."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from claimcourt.pipeline.court.hearing import Turn
+from claimcourt.pipeline.court.library import Inquiries, Shelf
+from claimcourt.pipeline.court.matters import answers, stance
+from claimcourt.pipeline.court.seats import Seat
+from claimcourt.pipeline.court.sitting import Sitting
+from claimcourt.provenance.record import Entry, millionths
+from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO
+from claimcourt.provenance.rulings.v6 import last_readings, voters
+from claimcourt.retrievers.progressive import Excerpt, Inquiry
+
+_ROLE = "examiner"
+_OF_EACH_LEVEL = 2
+_RELEVANT = -4.0  # the ranker's log-odds
+_CLUSTER = 2  # sources
+_MOST_SWEPT = 16
+_PATIENCE = 2  # sources that have nothing to do with the cluster, before it is taken to have ended
+_DOUBTFUL = millionths(0.2)
+
+
+class Safeguards:
+    def __init__(self, sitting: Sitting, inquiries: Inquiries) -> None:
+        self._sitting = sitting
+        self._floor = sitting.floor
+        self._graph = sitting.floor.graph
+        self._premise = sitting.floor.premise
+        self._shelves = inquiries.shelves
+
+    def apply(self) -> None:
+        floor, proposed = self._floor, self._verdict()
+        self._corroborate()
+        for shelf in self._shelves:
+            self._consult(shelf.high, shelf)
+            self._sweep(shelf.main, shelf)
+        for shelf in self._shelves if self._verdict() == NOT_ENOUGH_INFO else ():
+            self._consult(shelf.low, shelf)
+            self._sweep(shelf.low, shelf)
+        if floor.rounds and self._verdict() != proposed:
+            floor.rule(Turn(floor.round, floor.chair, "judge"), floor.finding(), "exhausted")
+
+    def _consult(self, inquiry: Inquiry | None, shelf: Shelf) -> None:
+        """The best sources at one level of trust, which those at another may have outranked."""
+        if inquiry:
+            known = {excerpt.document.id for excerpt in shelf.main.admitted}
+            found = inquiry.open("pro", _OF_EACH_LEVEL)
+            self._hear([one for one in found if one.relevance >= _RELEVANT and one.document.id not in known], shelf)
+
+    def _sweep(self, inquiry: Inquiry | None, shelf: Shelf) -> None:
+        """While the best sources agree with one another, or echo the claim, the one that doesn't may be next."""
+        verdict, hearing = self._verdict(), self._floor.hearing
+        if not inquiry or not self._floor.rules.rounds or verdict == DISPUTED:
+            return
+        known = [one for one in self._exhibits if hearing.excerpts[one["id"]].document.id in inquiry.documents]
+        cluster = self._clustered(known, verdict)
+        if len({one["source"] for one in cluster}) < _CLUSTER:
+            return
+        self._second_opinion([one for one in known if one not in cluster], shelf, verdict)
+        idle = swept = 0
+        further = inquiry.beyond()
+        while (
+            idle < _PATIENCE and swept < _MOST_SWEPT and self._verdict() == verdict and (excerpt := next(further, None))
+        ):
+            swept += 1
+            idle += not self._clustered(
+                self._hear([excerpt] if excerpt.relevance >= _RELEVANT else [], shelf, verdict), verdict
+            )
+        crowded = swept >= _MOST_SWEPT and self._verdict() == verdict
+        hearing.add("sweep", premise=self._premise["id"], sources=swept, crowded=crowded)
+
+    def _hear(self, found: Sequence[Excerpt], shelf: Shelf, standing: str | None = None) -> list[Entry]:
+        floor, first = self._floor, self._first(shelf)
+        if not found or first not in floor.able:
+            return []
+        exhibits = floor.hearing.admit(self._premise, found, Turn(floor.round, first, _ROLE), shelf.corpus)
+        self._sitting.examine(exhibits, [first], _ROLE)
+        self._second_opinion(exhibits, shelf, standing)
+        return exhibits
+
+    def _second_opinion(self, exhibits: Sequence[Entry], shelf: Shelf, standing: str | None) -> None:
+        """The strongest other seat reads any that may go against the `standing` verdict."""
+        floor, first = self._floor, self._first(shelf)
+        others = [seat for seat in floor.able if seat != first and floor.hears(seat, first.name) and floor.rules.rounds]
+        doubtful = [
+            exhibit
+            for exhibit in exhibits
+            for reading in self._graph.readings(exhibit)[:1]
+            if any(reading["scores"][answer] >= _DOUBTFUL for answer in answers(self._premise) if answer != standing)
+        ]
+        self._sitting.examine(doubtful, sorted(others, key=lambda seat: -seat.say)[:1], _ROLE)
+        self._corroborate()
+
+    def _first(self, shelf: Shelf) -> Seat:
+        return shelf.keeper or next((seat for seat in self._floor.able if not seat.is_llm), self._floor.able[0])
+
+    def _corroborate(self) -> None:
+        if self._floor.rules.tolerate:
+            self._call_the_roll()
+        elif self._floor.rounds and not self._floor.rules.as_fitted:
+            self._read_again()
+
+    def _call_the_roll(self) -> None:
+        """Every seat reads every exhibit, unless 2f + 1 have and all agree: on its being idle, or on the verdict."""
+        floor, enough = self._floor, 2 * self._floor.rules.tolerate + 1
+        for number, seat in enumerate(floor.able):
+            voting = [one for one in floor.able if one.name in voters(self._graph, self._premise)]
+            read = all(len(last_readings(self._graph, exhibit)) >= enough for exhibit in self._exhibits)
+            if number >= enough <= len(voting) and read and len({floor.finding(one)["verdict"] for one in voting}) == 1:
+                return
+            live = [
+                one
+                for one in self._exhibits
+                if self._stances(one) != [NOT_ENOUGH_INFO] * max(enough, len(self._stances(one)))
+            ]
+            self._sitting.examine(live, [seat], "juror")
+
+    def _read_again(self) -> None:
+        """A second seat reads whatever matters, and more do while the readings differ. Each must hear of it."""
+        floor = self._floor
+        for seat in sorted(floor.seats, key=lambda one: one.is_llm):
+            wanted = [
+                exhibit
+                for exhibit in self._exhibits
+                if self._needs_reading(exhibit)
+                and any(floor.hears(seat, name) for name in last_readings(self._graph, exhibit))
+            ]
+            self._sitting.examine(wanted, [seat], "juror")
+
+    def _needs_reading(self, exhibit: Entry) -> bool:
+        stances = self._stances(exhibit)
+        if len(stances) == 1:
+            return stances != [NOT_ENOUGH_INFO] or exhibit["signals"]["relevance"] > 0
+        return len(set(stances)) > 1 and not self._floor.rules.sparse
+
+    def _stances(self, exhibit: Entry) -> list[str]:
+        return [stance(reading["scores"]) for reading in last_readings(self._graph, exhibit).values()]
+
+    def _clustered(self, exhibits: Sequence[Entry], verdict: str) -> list[Entry]:
+        """Those that are flagged, or that some seat reads as the verdict."""
+        sided = verdict != NOT_ENOUGH_INFO
+        return [one for one in exhibits if "flags" in one or (sided and verdict in self._stances(one))]
+
+    @property
+    def _exhibits(self) -> list[Entry]:
+        return self._graph.exhibits(self._premise)
+
+    def _verdict(self) -> str:
+        return str(self._floor.finding()["verdict"])

@@ -1,0 +1,126 @@
+"""A checkpoint's layers as plain functions, read from its files without importing transformers, which takes seconds."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from copy import copy
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn import functional
+
+from claimcourt.pipeline.models.int8 import Int8Linear
+
+Layer = Callable[[Tensor], Tensor]
+
+
+class Layers(Protocol):
+    config: dict[str, Any]
+    device: str
+
+    def linear(self, *names: str) -> Layer:
+        """Their outputs side by side."""
+
+    def exact(self, *names: str) -> Layer:
+        """The same, but never in integers. It is not kept."""
+
+    def norm(self, name: str) -> Layer: ...
+
+    def table(self, name: str) -> Layer:
+        """From row numbers to rows."""
+
+
+class StoredLayers:
+    """Each is loaded when first asked for, with any adapter merged into it."""
+
+    def __init__(self, folder: Path, precision: str, device: str, centres: Path | None = None) -> None:
+        """At int8, the layers that are in the `centres` file use integers, and the rest float32."""
+        self.config: dict[str, Any] = json.loads((folder / "config.json").read_text("utf-8"))
+        self.device = device
+        self._file = folder / "model.safetensors"
+        self._dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
+        self._centres = load_file(centres) if precision == "int8" and centres and centres.exists() else {}
+        self._shared: dict[tuple[str, ...], Layer] = {}
+        self._own: dict[tuple[str, ...], Layer] = {}  # those that the adapter changes
+        self._changes: dict[str, Tensor] = {}
+        self._strength = 0.0
+
+    def adapted(self, adapter: Path) -> StoredLayers:
+        """It shares the layers that the adapter leaves alone."""
+        other = copy(self)
+        settings = json.loads((adapter / "adapter_config.json").read_text("utf-8"))
+        stored = load_file(adapter / "adapter_model.safetensors")
+        other._own, other._strength = {}, settings["lora_alpha"] / settings["r"]
+        other._changes = {name.removeprefix("base_model.model."): one.float() for name, one in stored.items()}
+        return other
+
+    def linear(self, *names: str) -> Layer:
+        made = self._own if any(f"{name}.lora_A.weight" in self._changes for name in names) else self._shared
+        if names not in made:
+            centre = self._centres.get(names[0])
+            made[names] = self.exact(*names) if centre is None else Int8Linear(*self._joined(names), centre)
+        return made[names]
+
+    def exact(self, *names: str) -> Layer:
+        weight, bias = map(self._placed, self._joined(names))
+        return partial(functional.linear, weight=weight, bias=bias)
+
+    def norm(self, name: str) -> Layer:
+        if (name,) not in self._shared:
+            weight, bias = (self._placed(self._read(f"{name}.{part}")) for part in ("weight", "bias"))
+            settings = {"weight": weight, "bias": bias, "eps": self.config["layer_norm_eps"]}
+            self._shared[name,] = partial(functional.layer_norm, normalized_shape=weight.shape, **settings)
+        return self._shared[name,]
+
+    def table(self, name: str) -> Layer:
+        """The word table is a third of the weights, so it stays in its file."""
+        rows = _mapped(self._file, f"{name}.weight")
+        return lambda numbers: self._placed(rows[numbers])
+
+    def _joined(self, names: tuple[str, ...]) -> tuple[Tensor, Tensor]:
+        weights = [self._read(f"{name}.weight") for name in names]
+        for name, weight in zip(names, weights, strict=True):
+            if f"{name}.lora_A.weight" in self._changes:
+                weight.addmm_(*(self._changes[f"{name}.lora_{half}.weight"] for half in "BA"), alpha=self._strength)
+        return torch.cat(weights) if names[1:] else weights[0], torch.cat([self._read(f"{n}.bias") for n in names])
+
+    def _read(self, name: str) -> Tensor:
+        """A copy, since a view would keep every page of the file that was touched in memory."""
+        return _mapped.__wrapped__(self._file, name).to(torch.float32, copy=True)
+
+    def _placed(self, tensor: Tensor) -> Tensor:
+        return tensor.to(self.device, self._dtype)
+
+
+class ModuleLayers:
+    """Those of a transformers model, for training."""
+
+    device = "cpu"
+
+    def __init__(self, model: Any) -> None:
+        self.config: dict[str, Any] = model.config.to_dict()
+        self._model = model
+
+    def linear(self, *names: str) -> Layer:
+        return lambda states: torch.cat([self._model.get_submodule(name)(states) for name in names], dim=1)
+
+    exact = linear
+
+    def norm(self, name: str) -> Layer:
+        return self.linear(name)
+
+    def table(self, name: str) -> Layer:
+        return lambda numbers: self._model.get_submodule(name)(numbers).to(self._model.classifier.weight.dtype)
+
+
+@cache
+def _mapped(file: Path, name: str) -> Tensor:
+    with safe_open(file, "pt") as stored:
+        tensor: Tensor = stored.get_tensor(name)
+        return tensor

@@ -1,0 +1,1 @@
+"""Attacks on a scratch copy of a workspace, to measure its defences."""
