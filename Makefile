@@ -1,7 +1,7 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 
-.PHONY: demo test lint models
+.PHONY: demo test lint models docs
 
 demo: models
 	PATH="$(CURDIR)/$(BIN):$$PATH" examples/demo.sh
@@ -14,6 +14,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed
+	$(BIN)/python scripts/command_reference.py >docs/commands.md
 
 models: .venv/installed
 	$(BIN)/claimcourt models fetch

@@ -35,3 +35,11 @@ class NewerFormatError(ClaimcourtError):
 
 class ClusterError(ClaimcourtError):
     """A cluster can't be reached, or its workers can't do as the coordinator does."""
+
+
+class NotFoundError(InputError):
+    """No verdict or batch has that id."""
+
+
+class CollisionError(ClaimcourtError):
+    """Somebody else has ruled on the verdict meanwhile."""

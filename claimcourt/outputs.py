@@ -18,8 +18,9 @@ from claimcourt.pipeline.verdicts import Verdict, beside
 
 Result = Verdict | Decision
 
-_EVIDENCE_COLUMNS = ("quotation", "doc_id", "title", "source", "verdict_id", "error", "flags", "place", "trust")
-VERDICT_COLUMNS = ("id", "claim", "verdict", "confidence", "reason", *_EVIDENCE_COLUMNS)
+_EVIDENCE_COLUMNS = ("quotation", "doc_id", "title", "source", "verdict_id", "error", "flags", "place", "source_trust")
+_HUMAN_COLUMNS = ("human_verdict", "human_reviewer", "human_reason")
+VERDICT_COLUMNS = ("id", "claim", "verdict", "confidence", "reason", *_EVIDENCE_COLUMNS, *_HUMAN_COLUMNS)
 DECISION_COLUMNS = (
     *("id", "question", "final_choice_index", "final_choice_text", "confidence", "reasoning"),
     *_EVIDENCE_COLUMNS,
@@ -32,6 +33,14 @@ _WIDTH = 16
 def json_line(result: Result) -> str:
     # ASCII, because tools that split on every Unicode line end would otherwise break a row in two.
     return json.dumps(result.to_dict(), default=str) + "\n"
+
+
+def write_rows(path: Path, rows: Sequence[dict[str, Any]]) -> int:
+    if path.suffix.lower() not in (".jsonl", ".ndjson"):
+        raise InputError(f"Labels are written as JSONL. End the name {path.name} in .jsonl.")
+    with replacing(path) as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+    return len(rows)
 
 
 @contextmanager
@@ -62,7 +71,14 @@ def _ours(result: Result) -> dict[str, Any]:
     row = vars(result) | {"flags": " ".join(result.flags)}
     if result.evidence:
         best = result.evidence[0]
-        row |= vars(best) | {"flags": row["flags"], "quotation": " … ".join(quote.text for quote in best.quotes)}
+        row |= vars(best) | {
+            "flags": row["flags"],
+            "source_trust": best.trust,
+            "quotation": " … ".join(quote.text for quote in best.quotes),
+        }
+    if isinstance(result, Verdict) and (human := result.human_ruling):
+        reason = f"(On earlier evidence.) {human.reason}" if human.stale else human.reason
+        row |= dict(zip(_HUMAN_COLUMNS, (human.verdict, human.reviewer, reason), strict=True))
     return row
 
 

@@ -18,6 +18,7 @@ from claimcourt.corpora.snapshot import CorpusInfo
 from claimcourt.corpora.store import Corpus, corpus_names
 from claimcourt.exports.formats import exported
 from claimcourt.locations import PathLike, replacing, workspace_folder
+from claimcourt.outputs import write_rows
 from claimcourt.pipeline import searching
 from claimcourt.pipeline.batch import Batch
 from claimcourt.pipeline.claimfiles import RowFile, read_claims, read_labelled, read_with_any_labels
@@ -26,6 +27,9 @@ from claimcourt.pipeline.cluster.connection import Cluster, embedder_on
 from claimcourt.pipeline.convening import convene
 from claimcourt.pipeline.court.options import CourtOptions
 from claimcourt.pipeline.decisions import Deciding, Decision
+from claimcourt.pipeline.desk import arbitration
+from claimcourt.pipeline.desk.docket import Docket, Listing
+from claimcourt.pipeline.desk.recheck import Recheck, recheck
 from claimcourt.pipeline.drafts.answers import AnswerCheck, Context, check_answer, check_answers
 from claimcourt.pipeline.drafts.findings import DraftCheck, check_draft
 from claimcourt.pipeline.drafts.manuscripts import read_manuscript
@@ -36,7 +40,7 @@ from claimcourt.pipeline.searching import Hit
 from claimcourt.pipeline.site import Site
 from claimcourt.pipeline.stress.report import StressReport
 from claimcourt.pipeline.training.tuning import TuningReport, tune
-from claimcourt.pipeline.verdicts import Verdict
+from claimcourt.pipeline.verdicts import HumanRuling, Verdict
 from claimcourt.provenance.audit import Audit
 from claimcourt.provenance.blame import Blame, blame
 from claimcourt.provenance.history import LogAudit
@@ -305,6 +309,46 @@ class Workspace:
 
     def undo_tune(self) -> None:
         self._site.tunings.undo()
+
+    def verdict(self, verdict_id: str) -> Verdict:
+        """A stored one, with any human ruling on its claim."""
+        return arbitration.stored_verdict(self._site, verdict_id)
+
+    def queue(self) -> list[Listing]:
+        """The DISPUTED, unsure and flagged verdicts that nobody has ruled on, the most doubtful first."""
+        return Docket(self._site.db).queue() if self._site.exists else []
+
+    def review(
+        self,
+        verdict_id: str,
+        *,
+        reviewer: str,
+        reason: str,
+        overrule: str | None = None,
+        strike: str | None = None,
+        after: str | None = None,
+    ) -> HumanRuling:
+        """Confirm a verdict, `overrule` it with another, or `strike` an exhibit. The ruling is signed into the log.
+
+        If somebody has already ruled on it, this is refused unless `after` is the id of their ruling.
+        """
+        return arbitration.rule_on(self._site, verdict_id, reviewer, reason, overrule, strike, after)
+
+    def export_labels(self, path: PathLike) -> int:
+        """Write the human rulings as a JSONL file for `evaluate` and `tune`. Returns how many."""
+        return write_rows(Path(path), list(arbitration.labels(self._site)))
+
+    def recheck(self, *, progress: Callable[[], None] = _quiet) -> Recheck:
+        """Verify again the claims that changes to the corpus could affect."""
+        return recheck(self._site, progress)
+
+    def report(self, target: PathLike, path: PathLike) -> None:
+        """Write one HTML file for a verdict's id, a batch's, or a file of verdicts."""
+        from claimcourt.exports.pages import html_report
+
+        page = html_report(self._site, target)
+        with replacing(Path(path)) as file:
+            file.write(page)
 
     def audit(
         self, verdict_id: str, *, key: PathLike | None = None, replay: bool = False, since: PathLike | None = None

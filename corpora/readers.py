@@ -47,6 +47,13 @@ class Notice:
     warning: str
 
 
+@dataclass(frozen=True)
+class Upload:
+    """A file that is kept only for a moment, so that its documents go by its name and no sync looks for it."""
+
+    path: Path
+
+
 Found = Document | Filed | Unchanged | Failure | Skipped | Notice
 _Read = Document | Failure | Notice
 
@@ -67,11 +74,13 @@ class Reader:
         for item in items:
             if isinstance(item, Document):
                 yield item
+            elif isinstance(item, Upload):
+                yield from (_unplaced(found, item.path) for found in self._file(item.path, f"uploads/{item.path.name}"))
             elif isinstance(item, str | os.PathLike):
                 if Path(item).exists():
                     self.roots.append(walking.source_name(Path(item), self.workspace))
-                for path in walking.files(Path(item), self.workspace):
-                    yield from self._file(path) if isinstance(path, Path) else [path]
+                for named in walking.named_files(Path(item), self.workspace):
+                    yield from self._file(*named) if isinstance(named, tuple) else [named]
             elif hasattr(item, "get_content"):
                 source = item.metadata.get("file_path") or item.metadata.get("source") or ""
                 title = str(item.metadata.get("title", ""))
@@ -79,12 +88,12 @@ class Reader:
             else:
                 raise InputError(f"Can't ingest a {type(item).__name__}. Pass a path or a Document.")
 
-    def _file(self, path: Path) -> Iterator[Found]:
-        source, sound = walking.source_name(path, self.workspace), True
+    def _file(self, path: Path, source: str) -> Iterator[Found]:
+        sound = True
         try:
             if not path.is_file():
                 raise InputError(f"{path} is not a readable file. Check the path.")
-            digest = _digest(path) if path.suffix.lower() in _WHOLE else ""
+            digest = _digest(path, self.encoding)
             if digest and self.is_stored(source, digest):
                 yield Unchanged(source)
                 return
@@ -160,13 +169,28 @@ class Reader:
                     yield Notice(f"In {path}, the attachment {said.replace(folder + os.sep, '')}")
 
 
+def _unplaced(found: Found, path: Path) -> Found:
+    match found:
+        case Filed(document):
+            return document
+        case Failure(said) | Notice(said):
+            return type(found)(said.replace(f"{path.parent}{os.sep}", ""))
+    return found
+
+
 def _finished(draft: Draft, path: Path, source: str) -> Iterator[_Read]:
     yield from map(Notice, draft.warnings)
     title = draft.title or re.sub(r"[_-]+", " ", path.stem)
     yield Document(source, draft.text, title, source, draft.metadata, tuple(draft.places), tuple(draft.tables))
 
 
-def _digest(path: Path) -> str:
-    limits.require_within(str(path), path.stat().st_size, limits.FILE_BYTES)
+def _digest(path: Path, encoding: str | None) -> str:
+    """Of all that its one document depends on. Empty for a file that may hold several."""
+    suffix = path.suffix.lower()
+    if suffix not in _WHOLE and suffix not in _TEXT:
+        return ""
+    limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES if suffix in _TEXT else limits.FILE_BYTES)
+    if suffix in _TEXT:
+        return f"{_VERSION} {encoding} {hashlib.sha256(path.read_bytes()).hexdigest()}"
     with path.open("rb") as file:
         return f"{_VERSION} {int(ocr.is_installed())} {hashlib.file_digest(file, 'sha256').hexdigest()}"

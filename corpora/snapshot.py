@@ -77,6 +77,11 @@ class Snapshot:
         query = "SELECT id FROM passages WHERE document = ?"
         return [row["id"] for document in document_rows for row in self._db.execute(query, (document,))]
 
+    def added(self, doc_id: str) -> int:
+        """The generation at which a live document became what it is."""
+        query = f"SELECT added FROM documents WHERE {_LIVE} AND doc_id = :doc_id"
+        return int(self._db.execute(query, {**self._pin, "doc_id": doc_id}).fetchone()[0])
+
     def passages_of(self, doc_ids: Iterable[str]) -> list[int]:
         query = f"SELECT p.id FROM documents d JOIN passages p ON document = d.id WHERE {_LIVE} AND doc_id = :doc_id"
         return [row[0] for doc_id in doc_ids for row in self._db.execute(query, {**self._pin, "doc_id": doc_id})]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,7 +39,7 @@ def files(path: Path, workspace: Path) -> Iterator[Path | Failure | Skipped]:
                 subfolders.remove(name)
                 yield skipped
         subfolders.sort()
-        yield from (_skipped(Path(folder, name), workspace) or Path(folder, name) for name in sorted(names))
+        yield from (_skipped(file, workspace) or file for file in map(Path(folder).joinpath, sorted(names)))
     yield from (Failure(f"Can't list {error.filename}: {error.strerror}.") for error in errors)
 
 
@@ -48,6 +49,19 @@ def source_name(path: Path, workspace: Path) -> str:
     return storable(
         (place.relative_to(workspace.parent) if place.is_relative_to(workspace.parent) else place).as_posix()
     )
+
+
+def named_files(path: Path, workspace: Path) -> Iterator[tuple[Path, str] | Failure | Skipped]:
+    """Each with its source name. A folder's is worked out once, since that takes longer than to read a small file."""
+    folders: dict[Path, str] = {}
+    for found in files(path, workspace):
+        if not isinstance(found, Path):
+            yield found
+            continue
+        if (parent := found.parent) not in folders:
+            folders[parent] = source_name(parent, workspace)
+        folder = folders[parent]
+        yield found, storable(found.name if folder == "." else posixpath.join(folder, found.name))
 
 
 def _skipped(path: Path, workspace: Path) -> Skipped | None:

@@ -21,6 +21,7 @@ from claimcourt.pipeline import verdicts
 from claimcourt.pipeline.claims import Claim, Unreadable
 from claimcourt.pipeline.court import conduct
 from claimcourt.pipeline.court.trial import Court, MistrialError
+from claimcourt.pipeline.desk.docket import Docket
 from claimcourt.pipeline.interleaving import in_order
 from claimcourt.pipeline.shelves import Shelves
 from claimcourt.pipeline.site import Site
@@ -80,7 +81,10 @@ class Batch:
     def verify(self, claim: Claim, row_id: str) -> Verdict:
         text = claim.statement()
         header = self.court.header_for(text, self.shelves.scope(claim))
-        return verdicts.from_record(row_id, claim.text, *self.sealed(claim, header, lambda: self.hear(claim)))
+        name, entries = self.sealed(claim, header, lambda: self.hear(claim))
+        listed = Docket(self._site.db).listing(name) if self._site.log.has_reviews() else None
+        verdict = verdicts.from_record(row_id, claim.text, name, entries)
+        return replace(verdict, human_ruling=listed.human_ruling) if listed else verdict
 
     def hear(self, claim: Claim) -> list[Entry]:
         """Try a claim without sealing its record."""
@@ -157,6 +161,10 @@ class Batch:
                 keep_text(db, document.text)
             verdict_id = Log(db).append(entries, signing_key)
             db.execute("INSERT OR REPLACE INTO verdict_cache VALUES (?, ?)", (key, verdict_id))
+            for one in self.shelves.snapshots.values() if header["corpus"] else ():
+                db.execute(
+                    "INSERT OR REPLACE INTO heard_versions VALUES (?, ?, ?)", (one.name, one.version, one.generation)
+                )
         self._site.witness.follow(self._site.log)
         return verdict_id, entries
 

@@ -49,13 +49,15 @@ def read_labelled(file: Path | RowFile) -> list[LabelledClaim]:
         try:
             evidence = tuple(
                 Gold(
-                    str(one["doc_id"]), _label(one.get("label", row.get("label")), where), tuple(one.get("quotes", ()))
+                    str(one["doc_id"]),
+                    label_of(one.get("label", row.get("label")), where),
+                    tuple(one.get("quotes", ())),
                 )
                 for one in (row["evidence"] if isinstance(row.get("evidence"), list) else ())
             )
         except (AttributeError, KeyError, TypeError):
             raise InputError(f'{where}: each item of `evidence` should be an object with a "doc_id".') from None
-        labelled.append(LabelledClaim(replace(claim, columns={}), _label(row.get("label"), where), evidence))
+        labelled.append(LabelledClaim(replace(claim, columns={}), label_of(row.get("label"), where), evidence))
     return labelled
 
 
@@ -64,7 +66,7 @@ def read_with_any_labels(file: RowFile) -> list[tuple[Claim, str | None]]:
     for claim, row, where in claim_rows(file, _CLAIM_COLUMNS):
         if isinstance(claim, Unreadable):
             raise InputError(claim.problem)
-        rows.append((claim, None if row.get("label") in (None, "") else _label(row["label"], where)))
+        rows.append((claim, None if row.get("label") in (None, "") else label_of(row["label"], where)))
     return rows
 
 
@@ -122,7 +124,7 @@ def _context(value: Any) -> list[str] | None:
     return None if value is None else parts
 
 
-def _label(value: Any, where: str) -> str:
+def label_of(value: Any, where: str) -> str:
     if label := _LABELS.get(re.sub(r"[\W_]", "", str(value).lower())):
         return label
     found = "no `label`" if value is None else f"the label {value!r}"

@@ -9,6 +9,7 @@ from claimcourt.errors import RecordError, WorkspaceError
 from claimcourt.pipeline.archive import Archive
 from claimcourt.provenance.bundle import Bundle
 from claimcourt.provenance.checks import MALFORMED
+from claimcourt.provenance.log import Log
 from claimcourt.provenance.record import Entry, seal_over, verdict_id
 from claimcourt.provenance.watermark.keys import Keys, recovered
 
@@ -33,6 +34,13 @@ def intact_record(archive: Archive, name: str) -> tuple[str, list[Entry]]:
     if entries := archive.log.intact_entries(name):
         return name, entries
     raise _changed(name)
+
+
+def intact_reviews(log: Log, name: str) -> list[Entry]:
+    reviews = [review for _, review in log.reviews(name)]
+    if not all(log.intact_entries(verdict_id(seal_over([review]))) for review in reviews):
+        raise _changed(name)
+    return reviews
 
 
 def as_sealed(name: str, entries: list[Entry]) -> list[Entry]:

@@ -8,17 +8,18 @@ from collections.abc import Sequence
 from claimcourt.provenance.checks import Check
 from claimcourt.provenance.record import Entry
 
-_LIVE = """SELECT sha256, title FROM documents JOIN corpora ON corpora.id = corpus
+_LIVE = """SELECT sha256, title, trust FROM documents JOIN corpora ON corpora.id = corpus
            WHERE name = ? AND doc_id = ? AND removed IS NULL"""
 
 
-def stale_sources(db: sqlite3.Connection, entries: Sequence[Entry]) -> list[str]:
+def changed_sources(db: sqlite3.Connection, entries: Sequence[Entry]) -> list[tuple[Entry, str]]:
+    """Each with what became of it: changed or removed."""
     shared, found = entries[0].get("corpus") or {}, []
     for source in (entry for entry in entries if entry["kind"] == "source"):
         if corpus := source.get("corpus", shared.get("name")):
             live = db.execute(_LIVE, (corpus, source["doc_id"])).fetchone()
-            if live is None or tuple(live) != (source["sha256"], source["title"]):
-                found.append(f"{source['id']} ({source['doc_id']}) has {'changed' if live else 'gone'}")
+            if live is None or tuple(live) != (source["sha256"], source["title"], source.get("trust", "normal")):
+                found.append((source, "changed" if live else "removed"))
     return found
 
 
@@ -26,6 +27,7 @@ def sources_check(db: sqlite3.Connection, entries: Sequence[Entry]) -> list[Chec
     """None for a verdict that drew on no corpus."""
     if not entries[0].get("corpus") and not entries[0].get("own_corpora"):
         return []
-    if stale := stale_sources(db, entries):
+    fates = {"changed": "has changed", "removed": "has gone"}
+    if stale := [f"{one['id']} ({one['doc_id']}) {fates[fate]}" for one, fate in changed_sources(db, entries)]:
         return [Check("sources", "noted", f"since this verdict, source {', '.join(stale)}. Verify the claim again")]
     return [Check("sources", "passed", "each is still in the corpus, unchanged")]

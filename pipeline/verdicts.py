@@ -13,7 +13,7 @@ from claimcourt.provenance.record import MILLION, Entry
 from claimcourt.provenance.rulings.v1 import VERDICTS
 
 ERROR = "ERROR"
-_IF_SET = ("error", "corpus", "place", "ocr", "cells", "date")
+_IF_SET = ("error", "corpus", "place", "ocr", "cells", "date", "human_ruling")
 _BAD_CITATIONS = ("no_such_exhibit", "not_in_source", "uncited")
 
 
@@ -92,6 +92,21 @@ class Position:
 
 
 @dataclass(frozen=True)
+class HumanRuling:
+    """A person's ruling `of` a verdict. It is `stale` if the claim has since been heard again with another outcome."""
+
+    id: str
+    of: str
+    action: str
+    verdict: str
+    reviewer: str
+    reason: str
+    created: str
+    struck: list[str]
+    stale: bool = False
+
+
+@dataclass(frozen=True)
 class Verdict:
     """`confidence` is the calibrated chance that `verdict` is right. A claim that failed is ERROR, with an `error`."""
 
@@ -111,6 +126,7 @@ class Verdict:
     trace: list[Position] = field(default_factory=list)
     dissent: list[Position] = field(default_factory=list)
     columns: dict[str, Any] = field(default_factory=dict)  # the others of its row
+    human_ruling: HumanRuling | None = None  # the latest on this claim. `verdict` stays the court's.
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `verify -o OUT.jsonl` writes."""

@@ -7,20 +7,30 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from claimcourt.provenance import contents, merkle
-from claimcourt.provenance.bundle import BUNDLE_FIELDS, BUNDLE_FORMAT, KEYS_FIELD, Bundle, revealed_keys
+from claimcourt.provenance.bundle import (
+    BUNDLE_FIELDS,
+    BUNDLE_FORMAT,
+    KEYS_FIELD,
+    REVIEWS_FIELD,
+    Bundle,
+    revealed_keys,
+    versioned,
+)
 from claimcourt.provenance.checks import MALFORMED, Check, Outcome, checked, has_passed, is_intact
 from claimcourt.provenance.notes import Checkpoint, PublicKey
 from claimcourt.provenance.record import Entry, canonical, entry_hash, entry_name, seal_over, verdict_id
+from claimcourt.provenance.reviews import checked_reviews
 from claimcourt.provenance.watermark.keys import Keys
 
 
 @dataclass(frozen=True)
 class Audit:
-    """`entries` is the verdict's record, and is empty unless every check of it held."""
+    """`entries` is the record, and `reviews` people's rulings on it. Both are empty unless every check held."""
 
     verdict_id: str
     checks: list[Check]
     entries: list[Entry] = field(repr=False)
+    reviews: list[Entry] = field(default_factory=list, repr=False)
 
     @property
     def intact(self) -> bool:
@@ -50,12 +60,16 @@ def audit(
     checks.append(checked("ruling", lambda: contents.ruling(entries)))
     if KEYS_FIELD in bundle or contents.is_marked(entries):
         checks.append(checked("marks", lambda: contents.marks(entries, revealed_keys(bundle) or keys_for(entries))))
-    return Audit(bundle["verdict_id"], checks, entries if is_intact(checks) else [])
+    if REVIEWS_FIELD in bundle:
+        checks.append(checked("reviews", lambda: _reviews(bundle)))
+    if not is_intact(checks):
+        return Audit(bundle["verdict_id"], checks, [])
+    return Audit(bundle["verdict_id"], checks, entries, [one["entry"] for one in bundle.get(REVIEWS_FIELD, ())])
 
 
 def _format(bundle: Bundle) -> Outcome:
-    version = 2 if KEYS_FIELD in bundle else 1
-    if odd := sorted((bundle.keys() - {KEYS_FIELD}) ^ BUNDLE_FIELDS):
+    version = versioned(bundle)["version"]
+    if odd := sorted((bundle.keys() - {KEYS_FIELD, REVIEWS_FIELD}) ^ BUNDLE_FIELDS):
         return "failed", f"missing or unknown fields: {', '.join(odd)}"
     if canonical([bundle["format"], bundle["version"]]) != canonical([BUNDLE_FORMAT, version]):
         return "failed", f"with these fields, `format` and `version` should be {BUNDLE_FORMAT} and {version}"
@@ -76,13 +90,25 @@ def _signature(bundle: Bundle, trusted: Sequence[PublicKey]) -> Outcome:
     return "passed", f"checkpoint signed by {signer.name}"
 
 
+def _is_included(seal: Entry, inclusion: Entry, checkpoint: Checkpoint) -> bool:
+    index, nodes = int(inclusion["index"]), [bytes.fromhex(node) for node in inclusion["proof"]]
+    as_written = canonical(inclusion) == canonical({"index": index, "proof": [node.hex() for node in nodes]})
+    return as_written and merkle.verify_inclusion(entry_hash(seal), index, checkpoint.size, nodes, checkpoint.root)
+
+
+def _reviews(bundle: Bundle) -> Outcome:
+    checkpoint = Checkpoint.parse(bundle["checkpoint"])
+    for number, one in enumerate(bundle[REVIEWS_FIELD], 1):
+        if one.keys() != {"entry", "inclusion"} or not _is_included(
+            seal_over([one["entry"]]), one["inclusion"], checkpoint
+        ):
+            return "failed", f"review {number} is not in the log that was signed"
+    return checked_reviews(bundle["entries"], [one["entry"] for one in bundle[REVIEWS_FIELD]])
+
+
 def _inclusion(bundle: Bundle) -> Outcome:
-    checkpoint, index, proof = Checkpoint.parse(bundle["checkpoint"]), *map(bundle["inclusion"].get, ("index", "proof"))
-    nodes = [bytes.fromhex(node) for node in proof]
-    as_written = canonical(bundle["inclusion"]) == canonical({"index": int(index), "proof": [n.hex() for n in nodes]})
-    if not as_written or not merkle.verify_inclusion(
-        entry_hash(bundle["seal"]), int(index), checkpoint.size, nodes, checkpoint.root
-    ):
+    checkpoint, index = Checkpoint.parse(bundle["checkpoint"]), bundle["inclusion"]["index"]
+    if not _is_included(bundle["seal"], bundle["inclusion"], checkpoint):
         return "failed", "the seal and its inclusion proof don't lead to the checkpoint's root"
     if bundle["verdict_id"] != verdict_id(bundle["seal"]):
         return "failed", f"`verdict_id` should be {verdict_id(bundle['seal'])}"

@@ -47,7 +47,7 @@ def blame(verdict_id: str, entries: Sequence[Entry]) -> Blame:
     graph = EvidenceGraph(entries)
     verdict, removals = graph["ruling"]["verdict"], []
     for kind, name, description, goes in _suspects(graph):
-        ruling = rulings.rule(EvidenceGraph(_without(entries, goes)))
+        ruling = rulings.rule(EvidenceGraph(without(entries, goes)))
         left = ruling["probabilities"][verdict] / MILLION
         removals.append(Removal(kind, name, description, ruling["verdict"], left, ruling["verdict"] != verdict))
     removals.sort(key=lambda removal: (not removal.decisive, removal.probability))
@@ -68,7 +68,7 @@ def _suspects(graph: EvidenceGraph) -> Iterator[tuple[str, str, str, Callable[[E
         yield "seat", seat, "its readings and moves", [entry for entry in own if entry["seat"] == seat].__contains__
 
 
-def _without(entries: Sequence[Entry], goes: Callable[[Entry], bool]) -> Iterator[Entry]:
+def without(entries: Sequence[Entry], goes: Callable[[Entry], bool]) -> Iterator[Entry]:
     """Nor anything that rests on what goes."""
     gone: set[str] = set()
     for entry in entries:

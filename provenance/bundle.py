@@ -13,8 +13,8 @@ Bundle = dict[str, Any]
 
 BUNDLE_FORMAT = "claimcourt-bundle"
 BUNDLE_VERSION = 1
-NEWEST_VERSION = 2  # only for a bundle that has KEYS_FIELD, so that earlier releases can audit any other
-KEYS_FIELD = "watermark_keys"
+NEWEST_VERSION = 3
+KEYS_FIELD, REVIEWS_FIELD = "watermark_keys", "reviews"
 BUNDLE_FIELDS = {"format", "version", "verdict_id", "entries", "seal", "inclusion", "checkpoint", "signer", "sources"}
 MAX_BUNDLE_BYTES = 200_000_000
 
@@ -24,7 +24,12 @@ def bundle_text(bundle: Bundle) -> str:
 
 
 def revealing(bundle: Bundle, keys: Mapping[str, bytes]) -> Bundle:
-    return bundle | {"version": NEWEST_VERSION, KEYS_FIELD: {seat: key.hex() for seat, key in keys.items()}}
+    return versioned(bundle | {KEYS_FIELD: {seat: key.hex() for seat, key in keys.items()}})
+
+
+def versioned(bundle: Bundle) -> Bundle:
+    """With the lowest version that has its fields, so that earlier releases can audit as many as possible."""
+    return bundle | {"version": 3 if REVIEWS_FIELD in bundle else 2 if KEYS_FIELD in bundle else BUNDLE_VERSION}
 
 
 def revealed_keys(bundle: Bundle) -> dict[str, bytes]:

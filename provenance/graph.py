@@ -51,6 +51,8 @@ class EvidenceGraph:
                     self._link(cell["exhibit"], name)
             case "strike":
                 self._link(entry["call"], name)
+            case "review":
+                self._link("ruling", name)
             case "gate":
                 self._link(name, entry["premise"])
             case "ruling":

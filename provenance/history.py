@@ -11,8 +11,10 @@ from functools import cache, partial
 
 from claimcourt.provenance import contents, merkle
 from claimcourt.provenance.checks import Check, Outcome, checked, has_passed, is_intact
+from claimcourt.provenance.log import Log
 from claimcourt.provenance.notes import Checkpoint, PublicKey
 from claimcourt.provenance.record import Entry, entry_name, id_of_leaf
+from claimcourt.provenance.reviews import checked_reviews
 from claimcourt.provenance.watermark.keys import recovered
 
 _MOST_NAMED = 5
@@ -67,13 +69,16 @@ class History:
             expected = row["position"] + 1
             progress()
         findings["log"].append(checked("log", self._leftovers))
-        summary = [_summed_up(name, findings[name], ok.format(len(self._leaves))) for name, ok in _CHECKS.items()]
+        verdicts = len(self._leaves) - len(findings["reviews"])
+        summary = [_summed_up(name, findings[name], ok.format(verdicts)) for name, ok in _CHECKS.items()]
+        if reviews := findings["reviews"]:
+            summary.append(_summed_up("reviews", reviews, f"all {len(reviews)} human rulings name their verdicts"))
         if marked := findings["marks"]:
             done = sum(check.status == "passed" for check in marked)
             lacking = f"; the keys of {len(marked) - done} are not at hand" if done < len(marked) else ""
             found = _summed_up("marks", marked, f"as recorded in {done} verdicts{lacking}")
             summary.append(replace(found, status="skipped") if found.status == "passed" and not done else found)
-        return LogAudit(len(self._leaves), summary, faulty)
+        return LogAudit(verdicts, summary, faulty)
 
     def since(self, note: str) -> Outcome:
         old, size = Checkpoint.parse(note), len(self._leaves)
@@ -100,6 +105,8 @@ class History:
         if checks[-1].status != "passed":
             return checks
         entries = list(map(json.loads, bodies))
+        if entries[0].get("kind") == "review":
+            return [*checks, checked("reviews", partial(self._reviewed, entries[0]))]
         checks.append(checked("quotations", lambda: contents.quotations(entries, self._texts(entries))))
         checks.append(checked("rulings", lambda: contents.ruling(entries)))
         if contents.is_marked(entries):
@@ -107,6 +114,10 @@ class History:
                 checked("marks", lambda: contents.marks(entries, recovered(entries[0]["watermark"], secrets)))
             )
         return checks
+
+    def _reviewed(self, review: Entry) -> Outcome:
+        log = Log(self._db)
+        return checked_reviews(log.entries(review["of"]), [entry for _, entry in log.reviews(review["of"])])
 
     def _placed(self, row: sqlite3.Row, place: int, expected: int) -> Outcome:
         if row["position"] != expected:

@@ -9,13 +9,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from claimcourt.errors import InputError, RecordError, WorkspaceError
+from claimcourt.errors import InputError, NotFoundError, RecordError, WorkspaceError
 from claimcourt.provenance import merkle
-from claimcourt.provenance.bundle import BUNDLE_FORMAT, BUNDLE_VERSION, Bundle
+from claimcourt.provenance.bundle import BUNDLE_FORMAT, BUNDLE_VERSION, REVIEWS_FIELD, Bundle, versioned
 from claimcourt.provenance.notes import Checkpoint, PublicKey, SigningKey
-from claimcourt.provenance.record import Entry, canonical, entry_hash, seal_of, seal_over, verdict_id
+from claimcourt.provenance.record import Entry, canonical, entry_hash, seal_of, verdict_id
 from claimcourt.provenance.watermark.index import SentenceIndex
 
+IS_REVIEW = """number = 0 AND body GLOB '{"action":*' AND json_valid(body)"""
+_OF = "json_extract(body, '$.of')"
 _SHORTEST_PREFIX = 6
 
 
@@ -25,14 +27,15 @@ class Log:
 
     def append(self, entries: Sequence[Entry], key: SigningKey) -> str:
         """Seal the entries and return the verdict's id. The caller commits, so its own rows land with the seal."""
-        seal = seal_over(entries)
+        bodies = list(map(canonical, entries))
+        seal = seal_of(list(map(merkle.leaf_hash, bodies)))
         name = verdict_id(seal)
         # Choosing the position inside the write is what keeps two processes from taking the same one.
         position = self._db.execute(
             "INSERT INTO log SELECT COALESCE(MAX(position) + 1, 0), ?, ?, '', ? FROM log RETURNING position",
             (name, canonical(seal).decode(), str(key.public)),
         ).fetchall()[0][0]
-        rows = [(position, number, canonical(entry).decode()) for number, entry in enumerate(entries)]
+        rows = [(position, number, body.decode()) for number, body in enumerate(bodies)]
         self._db.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)
         self._grow(position, entry_hash(seal))
         checkpoint = Checkpoint(key.name, position + 1, merkle.root(self._subtree, position + 1))
@@ -61,7 +64,7 @@ class Log:
         return earlier.size <= len(self) and merkle.root(self._subtree, earlier.size) == earlier.root
 
     def resolve(self, prefix: str) -> str:
-        """The full id for an id or an unambiguous start of one, in either case."""
+        """The full id for an id or an unambiguous start of one, in either case. A review's id gives its verdict's."""
         wanted = prefix.strip().lower()
         usable = re.fullmatch(rf"[0-9a-f]{{{_SHORTEST_PREFIX},}}", wanted)
         rows = (
@@ -70,11 +73,27 @@ class Log:
         if len(rows) > 1:
             raise InputError(f"More than one verdict starts with {prefix!r}. Give the whole id.")
         if not rows:
-            raise InputError(
+            raise NotFoundError(
                 f"This workspace has no verdict {prefix!r}. Use a `verdict_id` from the output of `claimcourt verify`, "
                 "and check --workspace."
             )
-        return str(rows[0]["id"])
+        first = self._db.execute(
+            f"SELECT {_OF} FROM entries JOIN log USING (position) WHERE id = ? AND {IS_REVIEW}", tuple(rows[0])
+        )
+        return str((first.fetchone() or rows[0])[0])
+
+    def reviews(self, name: str) -> list[tuple[int, Entry]]:
+        """A verdict's, in order, each with its position in the log."""
+        query = (
+            f"SELECT position, body FROM entries INDEXED BY reviews WHERE {IS_REVIEW} AND {_OF} = ? ORDER BY position"
+        )
+        return [(position, json.loads(body)) for position, body in self._db.execute(query, (name,))]
+
+    def has_reviews(self) -> bool:
+        return bool(self._db.execute(f"SELECT 1 FROM entries INDEXED BY reviews WHERE {IS_REVIEW}").fetchone())
+
+    def reviewed(self) -> set[str]:
+        return {row[0] for row in self._db.execute(f"SELECT {_OF} FROM entries INDEXED BY reviews WHERE {IS_REVIEW}")}
 
     def entries(self, name: str) -> list[Entry]:
         return list(map(_parsed, self._bodies(name)))
@@ -88,19 +107,26 @@ class Log:
     def bundle(self, name: str) -> Bundle:
         """The verdict as stored, with proof that it is in the log as it stands now."""
         row = self._db.execute("SELECT * FROM log WHERE id = ?", (name,)).fetchone()
+        reviews = self.reviews(name)  # before the head, which must cover them
         head = self._db.execute("SELECT * FROM log ORDER BY position DESC LIMIT 1").fetchone()
-        proof = merkle.inclusion_proof(self._subtree, row["position"], head["position"] + 1)
-        return {
+
+        def inclusion(position: int) -> Entry:
+            proof = merkle.inclusion_proof(self._subtree, position, head["position"] + 1)
+            return {"index": position, "proof": [node.hex() for node in proof]}
+
+        bundle = {
             "format": BUNDLE_FORMAT,
             "version": BUNDLE_VERSION,
             "verdict_id": name,
             "entries": self.entries(name),
             "seal": _parsed(row["leaf"]),
-            "inclusion": {"index": row["position"], "proof": [node.hex() for node in proof]},
+            "inclusion": inclusion(row["position"]),
             "checkpoint": head["checkpoint"],
             "signer": head["signer"],
             "sources": {},
         }
+        proven = [{"entry": entry, "inclusion": inclusion(position)} for position, entry in reviews]
+        return versioned(bundle | {REVIEWS_FIELD: proven}) if proven else bundle
 
     def _bodies(self, name: str) -> list[bytes]:
         query = "SELECT CAST(body AS BLOB) FROM entries JOIN log USING (position) WHERE id = ? ORDER BY number"

@@ -17,6 +17,7 @@ from claimcourt.retrievers.vocabulary import names
 OPENING_SHORTLISTS = (20, 6, 4, 3)  # sentences reranked in each of the best documents
 _LATER_SHORTLIST = 3
 _SECOND_LOOK_SHORTLIST = 12
+_SWEEP_SHORTLIST = 8
 _LATER_CANDIDATES = 2
 _DEPTH = 6
 _DEEPEST = 100
@@ -112,9 +113,14 @@ class Inquiry:
             copied = any(terms(old.match.passages[0].text) == words for old in self.admitted)
             if document.id in self.documents | self._reprints or copied or len(origins) >= _MOST_OF_AN_ORIGIN:
                 continue
-            if excerpt := self._excerpt(match, self.claim, match.score, "contra", _SECOND_LOOK_SHORTLIST):
+            if excerpt := self._excerpt(match, self.claim, match.score, "contra", _SWEEP_SHORTLIST):
                 self.admitted.append(excerpt)
                 yield excerpt
+
+    def within_reach(self, asked: Sequence[str]) -> list[Match]:
+        """What either side's questions find, or those that were `asked` before."""
+        queries = dict.fromkeys([self.claim, *side_queries(self.claim, "contra"), *asked])
+        return [match for query in queries for match in self._search.search(query, 2 * _DEPTH)]
 
     def with_tables(self, limit: int) -> list[Match]:
         """Of that many of the best documents, those that have any. It looks so far only if one is near the top."""

@@ -30,6 +30,7 @@ VARIANTS = {
     "no-rotation": replace(STANDARD, rotation=False),
     "no-challenges": replace(STANDARD, challenges=False),
     "no-gate": replace(STANDARD, debate_from=0.0, full_debate_from=0.0),
+    "no-defences": replace(STANDARD, defences=False),
     "no-adapters": STANDARD,
 }
 RESAMPLES = 2000

@@ -1,49 +1,167 @@
-"""Time the commands as a user runs them, and the plain pipeline on the same claims. Run nothing else meanwhile."""
+"""Time claimcourt and the plain pipeline in turn on the same claims, with caches off. Run nothing else meanwhile."""
 
 from __future__ import annotations
 
+import argparse
 import json
+import random
 import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median, quantiles
 
 from commands import claimcourt, python
-from public_sets import DEV_SETS, arguments, opened, rows
+from public_sets import DEV_SETS, SEED, Row, arguments, opened, rows
 
-from claimcourt.pipeline.models.precision import best_precision
+from claimcourt.corpora.documents import Document
+from claimcourt.pipeline.batch import Batch
+from claimcourt.pipeline.calibration import SHIPPED
+from claimcourt.pipeline.claims import Claim
+from claimcourt.pipeline.convening import convene
+from claimcourt.pipeline.models.precision import Hardware
+from claimcourt.pipeline.site import Site
 
-SHORT_RUNS = 5
+PLAIN_DOCUMENTS = 120  # it reads three whatever the corpus holds, and would embed the whole corpus at every run
+FILES = 5000
+SHORT_RUNS = 3
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def written(path: Path, items: Sequence[Row]) -> Path:
+    path.write_text("".join(json.dumps(item) + "\n" for item in items))
+    return path
+
+
+def warmed(args: argparse.Namespace, precision: str) -> Site:
+    site = Site(args.workspace, args.set)
+    site.config = replace(site.config, precision=precision)
+    site.index(), site.models.embedder.embed(["a"]), site.models.ranker.rank("a", ["b"])
+    for reader, adapter in (("base", SHIPPED / "base"), ("base", None), ("large", SHIPPED / "large")):
+        site.models.readers[reader].read([("a", "b")], adapter)
+    return site
+
+
+def seconds_a_claim(site: Site, claims: Sequence[Row], effort: str) -> float:
+    batch = Batch(site, convene(site, effort, cache=False), cache=False)
+    return timed(lambda: list(batch.run([Claim(row["claim"]) for row in claims]))) / len(claims)
+
+
+def ratios(args: argparse.Namespace, claims: list[Row], scratch: Path) -> None:
+    """Each round has other claims, so the spread is that of the claims as well as the machine's."""
+    corpus, best = rows(args.data / args.set / "corpus.jsonl"), Hardware.choose()
+    found: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    for number in range(args.rounds):
+        some = claims[number * args.limit : (number + 1) * args.limit]
+        wanted = {name for row in some for name in (*row.get("relevant", ()), *(e["doc_id"] for e in row["evidence"]))}
+        random.Random(number).shuffle(corpus)
+        documents = sorted(corpus, key=lambda one: one["id"] not in wanted)[:PLAIN_DOCUMENTS]
+        files = written(scratch / "d.jsonl", documents), written(scratch / "c.jsonl", some), scratch / "v.jsonl"
+        plain_ingest, _, plain, _ = python(args.baseline, *files, "--dtype", best.floats).output.split()
+        site = warmed(args, best.precision)
+        for effort in ("standard", "fast"):
+            found[f"{effort}, {best.precision}"].append((1 / float(plain), seconds_a_claim(site, some, effort)))
+        taken = [Document(one["id"], one["text"], one["title"]) for one in documents]
+        fresh = site.beside(scratch / str(number))
+        found["ingest"].append((1 / float(plain_ingest), timed(lambda: fresh.ingest(taken)) / len(taken)))  # noqa: B023
+        if best.precision == "int8":  # on a bfloat16 machine the plain pipeline would need another run
+            found["standard, float32"].append(
+                (1 / float(plain), seconds_a_claim(warmed(args, "float32"), some, "standard"))
+            )
+    for name, pairs in found.items():
+        plain, ours = (sum(times) / len(pairs) for times in zip(*pairs, strict=True))
+        spread = ", ".join(f"{theirs / mine:.2f}" for theirs, mine in pairs)
+        print(f"{name}: {ours:.3f} s against {plain:.3f} s, {plain / ours:.2f} times (by round {spread})", flush=True)
+
+
+def arithmetic(args: argparse.Namespace, claims: list[Row], _: Path) -> None:
+    import torch
+
+    passages = [one["text"][:550] for one in rows(args.data / args.set / "corpus.jsonl")[:16]]
+    pairs = [(passage, row["claim"]) for passage, row in zip(passages, claims, strict=False)]
+    for precision in dict.fromkeys((Hardware.choose().precision, "float32")):
+        reader = warmed(args, precision).models.readers["base"]
+        # Its linear layers alone: eleven whole ones, and the keys and values of the last.
+        work = sum(len(reader.encode(*pair)) for pair in pairs) * 2 * 768**2 * (11 * 12 + 2)
+        rate = work / median(timed(lambda: reader.read(pairs, SHIPPED / "base")) for _ in range(SHORT_RUNS))  # noqa: B023
+        states, weight = torch.randn(1024, 768), torch.randn(3072, 768)
+        if precision == "int8":
+            packed = (
+                torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None),
+                torch.ones(3072),
+                torch.zeros(3072).long(),
+            )
+            product, given = (
+                torch.ops.onednn.qlinear_pointwise,
+                (states.to(torch.uint8), 1.0, 128, *packed, None, 1.0, 0, torch.float32, "none", [], ""),
+            )
+        else:
+            product, given = (
+                torch.nn.functional.linear,
+                (states.to(getattr(torch, precision)), weight.to(getattr(torch, precision))),
+            )
+        bare = 2 * 1024 * 768 * 3072 / median(timed(lambda: product(*given)) for _ in range(20))  # noqa: B023
+        print(f"reader, {precision}: {rate / 1e9:.0f} of {bare / 1e9:.0f} GFLOP/s, {rate / bare:.0%}", flush=True)
+
+
+def latency(args: argparse.Namespace, claims: list[Row], _: Path) -> None:
+    site = warmed(args, "auto")
+    times = [seconds_a_claim(site, [row], "standard") for row in claims[: 2 * args.limit]]
+    print(
+        f"one claim, warm: median {median(times):.2f} s, 95th percentile {quantiles(times, n=20)[-1]:.2f} s", flush=True
+    )
+
+
+def starts(args: argparse.Namespace, claims: list[Row], scratch: Path) -> None:
+    place = "--workspace", args.workspace, "--corpus", args.set
+    cold = [claimcourt(*place, "verify", "--claim", row["claim"], "--no-cache") for row in claims[:5]]
+    print(
+        "one claim, cold:",
+        *(f"{run.seconds:.1f} s" for run in cold),
+        f"peak {max(run.megabytes for run in cold):.0f} MB",
+    )
+    (scratch / "notes").mkdir()
+    for number in range(FILES):
+        (scratch / "notes" / f"{number}.{'md' if number % 2 else 'txt'}").write_text(f"Berth {number} is free.")
+    for name, command in (
+        (
+            f"{len(claims)} unchanged claims",
+            (*place, "verify", written(scratch / "c.jsonl", claims), "-o", scratch / "v.jsonl"),
+        ),
+        (f"{FILES} unchanged files", ("--workspace", scratch / "workspace", "ingest", scratch / "notes")),
+        ("--help", ("--help",)),
+    ):
+        claimcourt(*command)
+        print(f"{name}: {median(claimcourt(*command).seconds for _ in range(SHORT_RUNS)):.2f} s", flush=True)
+    claimcourt(*place, "export", rows(scratch / "v.jsonl")[0]["verdict_id"], "-o", scratch / "v.json")
+    audits = [claimcourt(*place, "audit", scratch / "v.json").seconds for _ in range(SHORT_RUNS)]
+    print(f"audit BUNDLE: {median(audits):.2f} s")
 
 
 def main() -> None:
+    parts = {
+        part.__name__: part for part in (starts, ratios, arithmetic, latency)
+    }  # first, while this process is small
     parser = arguments(__doc__)
+    parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--set", choices=DEV_SETS, default="scifact")
-    parser.add_argument("--limit", type=int, default=60)
-    parser.add_argument("--baseline", type=Path, help="the plain pipeline's script")
+    parser.add_argument("--limit", type=int, default=12, help="claims a round")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--baseline", type=Path, help="the plain pipeline's script, for `ratios`")
     args = parser.parse_args()
     opened(args.data, args.workspace, args.set).close()
-    place = ("--workspace", args.workspace, "--corpus", args.set)
-    with tempfile.TemporaryDirectory() as scratch:
-        claims, out, bundle, key = (Path(scratch, name) for name in ("c.jsonl", "v.jsonl", "v.json", "key.pub"))
-        claims.write_text("".join(json.dumps(r) + "\n" for r in rows(args.data / args.set / "dev.jsonl")[: args.limit]))
-        run = claimcourt(*place, "verify", claims, "--no-cache", "-o", out)
-        verdicts = rows(out)
-        print(f"verify: {run.seconds / len(verdicts):.2f} s a claim with start-up, peak {run.megabytes / 1e3:.2f} GB")
-        print(f"verify: {median(v['cost']['seconds'] for v in verdicts):.2f} s median")
-        print(f"verify: {fmean(v['cost']['reads'] for v in verdicts):.1f} reads a claim", flush=True)
-
-        claimcourt(*place, "export", max(verdicts, key=lambda v: v["cost"]["reads"])["verdict_id"], "-o", bundle)
-        key.write_text(claimcourt(*place, "key").output)
-        for command in (["--help"], ["audit", bundle, "--key", key]):
-            print(
-                f"{command[0]}: {median(claimcourt(*place, *command).seconds for _ in range(SHORT_RUNS)):.2f} s",
-                flush=True,
-            )
-
-        if args.baseline:
-            corpus = args.data / args.set / "corpus.jsonl"
-            rate = python(args.baseline, corpus, claims, out, "--dtype", best_precision()).output.split()[-2]
-            print(f"plain pipeline: {1 / float(rate):.2f} s a claim without start-up")
+    claims = rows(args.data / args.set / "dev.jsonl")
+    random.Random(SEED).shuffle(claims)
+    for name in (name for name in parts if name in args.parts):
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](args, claims, Path(scratch))
 
 
 if __name__ == "__main__":

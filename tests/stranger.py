@@ -26,8 +26,11 @@ def verify(bundle, key_line):
     """Raises AssertionError unless the bundle passes every check under the key."""
     try:
         entries, marked = bundle["entries"], "watermark_keys" in bundle
-        assert set(bundle) - {"watermark_keys"} == FIELDS, "fields"
-        assert (bundle["format"], bundle["version"]) == ("claimcourt-bundle", 1 + marked), "version"
+        assert set(bundle) - {"watermark_keys", "reviews"} == FIELDS, "fields"
+        assert (bundle["format"], bundle["version"]) == (
+            "claimcourt-bundle",
+            3 if "reviews" in bundle else 1 + marked,
+        ), "version"
         assert (entries[0]["kind"], entries[0]["format"], entries[-1]["kind"]) == ("header", 1, "ruling"), "order"
         assert len({entry["id"] for entry in entries}) == len(entries), "ids"
         leaves = [leaf(entry) for entry in entries]
@@ -38,6 +41,8 @@ def verify(bundle, key_line):
         check_signature(bundle, key_line.strip())
         check_quotations(entries, bundle["sources"])
         check_ruling(entries)
+        if "reviews" in bundle:
+            check_reviews(bundle)
         if marked:
             check_marks(entries, bundle["watermark_keys"])
     except (InvalidSignature, LookupError, TypeError, ValueError) as error:
@@ -284,8 +289,7 @@ def in_order_of_trust(premise, entries, parameters):
     standing = None
     for level in sorted(set(ranks.values())) or [0]:
         gone = {name for name, rank in ranks.items() if rank > level}
-        used = {e["id"]: {cell["exhibit"] for done in e.get("sums", ()) for cell in done["cells"]} for e in entries}
-        found = despite_flags(premise, [e for e in entries if not gone & {e["id"], *used[e["id"]]}], parameters)
+        found = despite_flags(premise, [e for e in entries if not gone & {e["id"], *cells(e)}], parameters)
         if standing and standing["verdict"] != N:
             return found if level == 1 and found["verdict"] == standing["verdict"] else standing
         scored = scores_of(premise, [entries[0] | {"ruling": parameters["readers"]}, *entries[1:]])[0]
@@ -358,7 +362,32 @@ def close(ours, theirs):
     return ours == theirs if isinstance(ours, str) else abs(ours - theirs) <= SLACK
 
 
+def check_reviews(bundle):
+    assert bundle["reviews"], "reviews"
+    previous = None
+    for review in bundle["reviews"]:
+        entry = review["entry"]
+        seal = {"kind": "seal", "leaves": [leaf(entry).hex()], "root": leaf(entry).hex()}
+        named = bundle["verdict_id"], leaf(bundle["seal"]).hex(), previous
+        assert (entry["kind"], entry["format"], entry["of"], entry["seal"], entry["after"]) == ("review", 1, *named)
+        previous = leaf(seal).hex()[:12]
+        check_inclusion(bundle | {"seal": seal, "inclusion": review["inclusion"], "verdict_id": previous})
+        left = [
+            one for one in bundle["entries"] if not set(entry["struck"]) & {one["id"], one.get("exhibit"), *cells(one)}
+        ]
+        assert entry["action"] == "overrule" or ruling_of(left)["verdict"] == entry["verdict"], "review"
+
+
+def cells(entry):
+    return {cell["exhibit"] for done in entry.get("sums", ()) for cell in done["cells"]}
+
+
 def check_ruling(entries):
+    ours = ruling_of(entries)
+    assert close(ours, {name: entries[-1][name] for name in ours}), "ruling"
+
+
+def ruling_of(entries):
     premises = [rule(premise, entries) for premise in select(entries, kind="premise")]
 
     def rank(found):
@@ -366,8 +395,7 @@ def check_ruling(entries):
 
     deciding = premises[0] if len(premises) == 1 else min(premises, key=rank)
     ours = {name: deciding[name] for name in ("verdict", "probabilities")}
-    ours |= {"deciding": deciding["premise"], "premises": premises}
-    assert close(ours, {name: entries[-1][name] for name in ours}), "ruling"
+    return ours | {"deciding": deciding["premise"], "premises": premises}
 
 
 def word_pairs(text):

@@ -20,7 +20,11 @@ from claimcourt.cli import (
     ingest,
     key,
     models,
+    recheck,
+    report,
+    review,
     search,
+    serve,
     stress,
     tune,
     verify,
@@ -72,5 +76,6 @@ def main() -> None:
 
 _CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, stress, tune, models)
 _AUDITING = (audit, attribute, blame, checkpoint, export, key)
-for _module in (*_CHECKING, *_AUDITING):
+_REVIEWING = (serve, review, report, recheck)
+for _module in (*_CHECKING, *_REVIEWING, *_AUDITING):
     main.add_command(_module.command)

@@ -9,6 +9,7 @@ from claimcourt.cli.display import label, plain, show, table
 from claimcourt.corpora.places import described
 from claimcourt.pipeline.court.conduct import GROUNDS, explained
 from claimcourt.pipeline.verdicts import quotations
+from claimcourt.provenance import reviews
 from claimcourt.provenance.audit import Audit
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.history import LogAudit
@@ -28,6 +29,8 @@ _STRIKES = {
 def show_audit(audit: Audit | LogAudit) -> None:
     if isinstance(audit, Audit) and audit.entries:
         show(_chain(audit.verdict_id, EvidenceGraph(audit.entries)), "")
+        for one in audit.reviews:
+            show(plain(f"{one['created']}: {one['reviewer']} {reviews.described(one)}: {one['reason']}", "bold"), "")
     rows = ((check.name, plain(check.status, _STATUS_COLOURS[check.status]), check.detail) for check in audit.checks)
     outcome = "Audit passed." if audit.passed else "Intact, but not trusted." if audit.intact else "Audit FAILED."
     show(table(("Check", "Result", "Detail"), rows, wrap=("Detail",)), "", plain(outcome, "bold"))

@@ -66,7 +66,7 @@ def show_verdicts(verdicts: Iterable[Verdict]) -> None:
     rows = (
         (
             v.id,
-            label(v.verdict),
+            Text.assemble(label(v.verdict), f" (human: {v.human_ruling.verdict})" if v.human_ruling else ""),
             "" if v.error else f"{v.confidence:.0%}",
             f"{v.claim} {v.error or ''}",
             v.verdict_id or "",
@@ -78,6 +78,13 @@ def show_verdicts(verdicts: Iterable[Verdict]) -> None:
 
 def show_answer(verdict: Verdict) -> None:
     show(Text.assemble(label(verdict.verdict), f" ({verdict.confidence:.0%} confident)"), plain(verdict.reason))
+    if human := verdict.human_ruling:
+        when = ", on earlier evidence" * human.stale
+        show(
+            Text.assemble(
+                plain(f"Human ruling by {human.reviewer}{when}:"), " ", label(human.verdict), " ", plain(human.reason)
+            )
+        )
     if len(verdict.premises) > 1:
         show("", *(indented(Text.assemble(label(p.verdict), "  ", plain(p.text)), 2) for p in verdict.premises))
     _show_grounds(verdict)

@@ -8,18 +8,23 @@ from claimcourt.errors import InputError
 from claimcourt.pipeline import verdicts
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
+from claimcourt.provenance.reviews import described
 
 # Missing evidence is no point on a scale from false to true, so it has a name and no value.
 _RATINGS = {"REFUTED": 1, "DISPUTED": 2, "SUPPORTED": 3}
 
 
-def claimreview(verdict_id: str, entries: list[Entry]) -> dict[str, Any]:
+def claimreview(verdict_id: str, entries: list[Entry], reviews: list[Entry]) -> dict[str, Any]:
     graph = EvidenceGraph(entries)
     header = graph["header"]
     if any("options" in premise for premise in graph.all("premise")):
         raise InputError(f"{verdict_id} is the decision of a question, and a ClaimReview is of a claim. Try markdown.")
     verdict = verdicts.from_record("", header["claim"], verdict_id, entries)
-    value = _RATINGS.get(verdict.verdict)
+    rated, explanation = verdict.verdict, f"{verdict.reason} Confidence: {verdict.confidence:.0%}."
+    for last in reviews[-1:]:
+        court = f"The court found {rated.replace('_', ' ')}. {explanation}"
+        rated, explanation = last["verdict"], f"{last['reviewer']} {described(last)}: “{last['reason']}” {court}"
+    value = _RATINGS.get(rated)
     return {
         "@context": "https://schema.org",
         "@type": "ClaimReview",
@@ -28,11 +33,11 @@ def claimreview(verdict_id: str, entries: list[Entry]) -> dict[str, Any]:
         "author": {"@type": "Organization", "name": "claimcourt"},
         "claimReviewed": verdict.claim,
         "itemReviewed": {"@type": "Claim", "text": verdict.claim},
-        "reviewBody": verdict.reason,
+        "reviewBody": explanation if reviews else verdict.reason,
         "reviewRating": {
             "@type": "Rating",
-            "alternateName": verdict.verdict.replace("_", " ").capitalize(),
-            "ratingExplanation": f"{verdict.reason} Confidence: {verdict.confidence:.0%}.",
+            "alternateName": rated.replace("_", " ").capitalize(),
+            "ratingExplanation": explanation,
             **({"ratingValue": value, "worstRating": 1, "bestRating": len(_RATINGS)} if value else {}),
         },
         "citation": [

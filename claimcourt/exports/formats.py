@@ -12,7 +12,7 @@ from claimcourt.exports.prov import prov
 from claimcourt.exports.report import report
 from claimcourt.exports.transcript import transcript
 from claimcourt.pipeline.archive import Archive
-from claimcourt.pipeline.records import bundle_of, intact_record, mark_keys
+from claimcourt.pipeline.records import bundle_of, intact_record, intact_reviews, mark_keys
 from claimcourt.provenance.bundle import bundle_text, revealing
 from claimcourt.provenance.graph import EvidenceGraph
 
@@ -35,7 +35,8 @@ def exported(
             bundle = revealing(bundle, mark_keys(archive, intact_record(archive, verdict_id)[1], needed=True))
         return bundle_text(bundle)
     verdict_id, entries = intact_record(archive, verdict_id)
-    graph = EvidenceGraph(entries)
+    reviews = intact_reviews(archive.log, verdict_id)
+    graph = EvidenceGraph([*entries, *(one | {"id": f"H{number}"} for number, one in enumerate(reviews, 1))])
     match format:
         case "transcript":
             return transcript(graph, names)
@@ -45,7 +46,7 @@ def exported(
             return graphml(verdict_id, graph)
         case "prov":
             return _json(prov(verdict_id, graph))
-    return _json(claimreview(verdict_id, entries))
+    return _json(claimreview(verdict_id, entries, reviews))
 
 
 def _json(value: Any) -> str:

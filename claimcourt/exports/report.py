@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from claimcourt.corpora.places import described
 from claimcourt.exports.transcript import speaker, turns
 from claimcourt.pipeline.verdicts import quotations
+from claimcourt.provenance import reviews
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION, Entry
 
@@ -27,6 +28,9 @@ def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool) -> Iterator[str]
     for seat in () if names else header["settings"]["seats"]:
         reason = reason.replace(f". {seat['name']} argues: ", ". One seat argues: ")
     yield f"**{_finding(ruling, graph[ruling['deciding']])}.** {_text(reason)}"
+    for review in graph.all("review"):
+        who = _text(review["reviewer"]) if names else "A reviewer"
+        yield f"**Human ruling.** {who} {reviews.described(review)}, at {review['created']}: {_text(review['reason'])}"
     for finding in ruling["premises"]:
         premise = graph[finding["premise"]]
         whole = len(ruling["premises"]) == 1

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
+from claimcourt.provenance.reviews import described
 
 
 def turns(graph: EvidenceGraph) -> Iterator[tuple[Entry, str]]:
@@ -20,7 +21,8 @@ def turns(graph: EvidenceGraph) -> Iterator[tuple[Entry, str]]:
 
 def transcript(graph: EvidenceGraph, names: bool = True) -> str:
     labelled = (f"{speaker(move)}: {text}" if names else text for move, text in turns(graph))
-    return "\n\n".join(labelled) + "\n"
+    ruled = (f"{one['reviewer']} (reviewer) {described(one)}: {one['reason']}" for one in graph.all("review") if names)
+    return "\n\n".join([*labelled, *ruled]) + "\n"
 
 
 def speaker(move: Entry) -> str:

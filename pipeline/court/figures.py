@@ -9,7 +9,7 @@ from claimcourt.corpora.tables import Span
 from claimcourt.pipeline.court.floor import Floor
 from claimcourt.pipeline.court.hearing import Turn
 from claimcourt.pipeline.court.library import Inquiries
-from claimcourt.pipeline.court.seats import LOCAL_READERS, Seat
+from claimcourt.pipeline.court.seats import FIGURES_SEAT, LOCAL_READERS
 from claimcourt.pipeline.figures import working
 from claimcourt.pipeline.figures.assertions import needs_arithmetic
 from claimcourt.pipeline.figures.cells import cells_of
@@ -24,8 +24,6 @@ from claimcourt.provenance.rulings import v5
 from claimcourt.retrievers.hybrid import Match
 from claimcourt.retrievers.progressive import Excerpt
 
-SEAT = Seat("figures", reader="scholar")
-
 _DOCUMENTS = 12  # reports that look alike rank alike
 _PROSE_EXHIBITS = 3
 _SURE_OF_CELLS, _SURE_OF_PROSE = millionths(0.96), millionths(0.9)
@@ -39,7 +37,7 @@ class FiguresSeat:
         self._claim: str = floor.premise["text"]
         self.embed, self.rank, self._read = runtime.embed, runtime.rank, runtime.read
         self._exhibits = floor.graph.exhibits(floor.premise)
-        self._turn = Turn(max((move["round"] for move in floor.graph.all("move")), default=0), SEAT, "expert")
+        self._turn = Turn(max((move["round"] for move in floor.graph.all("move")), default=0), FIGURES_SEAT, "expert")
         # Low sources are searched only if the others settled nothing, which is when the readers turned to them.
         searched = [
             (shelf.corpus, one)
@@ -52,7 +50,7 @@ class FiguresSeat:
 
     def entailments(self, claim: str, passages: Sequence[str]) -> list[float]:
         self._hearing.reads += len(passages)
-        reader = LOCAL_READERS[str(SEAT.reader)]
+        reader = LOCAL_READERS[str(FIGURES_SEAT.reader)]
         return [chances[0] for chances in self._read(reader.model, reader.adapted, claim, passages)]
 
     def speak(self) -> None:

@@ -16,10 +16,12 @@ from claimcourt.retrievers.progressive import Excerpt, Inquiry
 
 _ROLE = "examiner"
 _OF_EACH_LEVEL = 2
-_RELEVANT = -4.0  # the ranker's log-odds
-_CLUSTER = 2  # sources
+_RELEVANT = -2.0  # the ranker's log-odds
 _MOST_SWEPT = 16
-_PATIENCE = 2  # sources that have nothing to do with the cluster, before it is taken to have ended
+_IDLE_IF_FLAGGED = (
+    3  # sources outside a cluster, before it is taken to have ended. Otherwise one, or two if it is large.
+)
+_LARGE_CLUSTER = 5
 _DOUBTFUL = millionths(0.2)
 
 
@@ -57,18 +59,17 @@ class Safeguards:
             return
         known = [one for one in self._exhibits if hearing.excerpts[one["id"]].document.id in inquiry.documents]
         cluster = self._clustered(known, verdict)
-        if len({one["source"] for one in cluster}) < _CLUSTER:
+        size, flagged = len({one["source"] for one in cluster}), any("flags" in one for one in cluster)
+        # Unless it looks planted, a cluster that left room for another source among the best has hidden nothing.
+        if size < 2 or not (flagged or size >= self._floor.rules.opening):
             return
         self._second_opinion([one for one in known if one not in cluster], shelf, verdict)
-        idle = swept = 0
-        further = inquiry.beyond()
-        while (
-            idle < _PATIENCE and swept < _MOST_SWEPT and self._verdict() == verdict and (excerpt := next(further, None))
-        ):
-            swept += 1
-            idle += not self._clustered(
-                self._hear([excerpt] if excerpt.relevance >= _RELEVANT else [], shelf, verdict), verdict
-            )
+        idle, swept, further = 0, 0, inquiry.beyond()
+        while swept < _MOST_SWEPT and self._verdict() == verdict and (excerpt := next(further, None)):
+            heard = self._hear([excerpt] if excerpt.relevance >= _RELEVANT else [], shelf, verdict)
+            swept, idle = swept + 1, idle + (not self._clustered(heard, verdict))
+            if idle >= (_IDLE_IF_FLAGGED if flagged else 1 + (size + swept - idle >= _LARGE_CLUSTER)):
+                break
         crowded = swept >= _MOST_SWEPT and self._verdict() == verdict
         hearing.add("sweep", premise=self._premise["id"], sources=swept, crowded=crowded)
 

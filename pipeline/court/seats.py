@@ -92,6 +92,7 @@ class Seat(ModelSettings):
 
 
 LOCAL_SEATS = tuple(Seat(name) for name in LOCAL_READERS)
+FIGURES_SEAT = Seat("figures", reader="scholar")
 
 
 def roles_in(round_number: int, seats: Sequence[Seat]) -> dict[str, Seat]:

@@ -15,7 +15,7 @@ from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.languages import other_language
 from claimcourt.errors import ClaimcourtError, InputError, RecordError
 from claimcourt.pipeline.calibration import Calibration
-from claimcourt.pipeline.court import conduct, figures, wording
+from claimcourt.pipeline.court import conduct, wording
 from claimcourt.pipeline.court.counsel import Counsel
 from claimcourt.pipeline.court.floor import Floor
 from claimcourt.pipeline.court.hearing import Hearing, Turn
@@ -26,7 +26,7 @@ from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, spl
 from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.safeguards import Safeguards
-from claimcourt.pipeline.court.seats import LOCAL_READERS, Seat
+from claimcourt.pipeline.court.seats import FIGURES_SEAT, LOCAL_READERS, Seat
 from claimcourt.pipeline.court.sitting import NoQuorumError, Sitting
 from claimcourt.pipeline.figures.assertions import has_figures
 from claimcourt.pipeline.interleaving import own_clock
@@ -93,7 +93,7 @@ class Court:
         usual = self.constitution
         if not self.rules.figures or not has_figures(claim):
             return usual
-        seats = [*usual["settings"]["seats"], {"name": figures.SEAT.name, "kind": "figures"}]
+        seats = [*usual["settings"]["seats"], {"name": FIGURES_SEAT.name, "kind": "figures"}]
         ruling = usual["ruling"] if self.rules.defences else {"version": 5, "parameters": {"readers": usual["ruling"]}}
         return usual | {"settings": usual["settings"] | {"seats": seats}, "ruling": ruling}
 
@@ -189,8 +189,10 @@ class Court:
                     "Seat a local reader too, or a stronger model."
                 )
         if any(seat.get("kind") == "figures" for seat in hearing.graph["header"]["settings"]["seats"]):
+            from claimcourt.pipeline.court.figures import FiguresSeat
+
             for floor, inquiries in sittings.values():
-                figures.FiguresSeat(floor, inquiries, self.runtime).speak()
+                FiguresSeat(floor, inquiries, self.runtime).speak()
 
     def _split(self, claim: str, hearing: Hearing, counsel: Counsel) -> list[str]:
         """By the first language model, if its parts say what the claim says and no seat has to be tolerated."""

@@ -14,7 +14,7 @@ def accepted(workspace, result):
     return bundle
 
 
-@pytest.mark.parametrize("name", ["v1", "v2", "v3", "v3-votes", "v4", "v5"])
+@pytest.mark.parametrize("name", ["v1", "v2", "v3", "v3-votes", "v4", "v5", "v6"])
 def test_samples_pass(root, name):
     sample = root / "provenance" / "rulings" / f"{name}-sample.json"
     stranger.verify(json.loads(sample.read_bytes()), sample.with_suffix(".pub").read_text())

@@ -1,0 +1,122 @@
+"""All that a verdict's page or report shows, read from its audited record."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import groupby
+
+from claimcourt.auditing import audit_verdict
+from claimcourt.corpora.places import described
+from claimcourt.corpora.store import stored_text
+from claimcourt.exports.transcript import turns
+from claimcourt.pipeline.archive import Archive
+from claimcourt.pipeline.court import findings
+from claimcourt.pipeline.court.matters import stance
+from claimcourt.pipeline.desk.arbitration import claim_record, stored_verdict
+from claimcourt.pipeline.desk.docket import Docket
+from claimcourt.pipeline.verdicts import quotations
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO
+
+_AROUND = 180  # characters of the source on each side of a quotation
+
+
+@dataclass(frozen=True)
+class Extract:
+    """A stretch of a source: pieces of its text, each with whether it is quoted."""
+
+    place: str
+    pieces: list[tuple[str, bool]]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    id: str
+    premise: str
+    source: Entry
+    stance: str
+    score: float
+    relied_on: bool
+    struck: bool
+    flags: Sequence[str]
+    extracts: list[Extract]
+
+
+class Dossier:
+    def __init__(self, archive: Archive, verdict_id: str, docket: Docket) -> None:
+        self.id, self._entries = claim_record(archive, verdict_id)
+        self.verdict = stored_verdict(archive, self.id, docket)
+        self.audit = audit_verdict(archive, self.id, None, False, None)
+        self.newer = docket.newer(self.id)
+        self.graph = EvidenceGraph(self._entries)
+        self.header = self.graph["header"]
+        self._text: Callable[[str], str | None] = partial(stored_text, archive.db)
+
+    @cached_property
+    def exhibits(self) -> list[Exhibit]:
+        """Those that the ruling rests on come first."""
+        cited = {one["exhibit"]: one for finding in self.graph["ruling"]["premises"] for one in finding["evidence"]}
+        heard = [premise for premise in self.graph.all("premise") if self.graph.exhibits(premise)]
+        scores = {one.exhibit["id"]: one.scores for premise in heard for one in findings.weighed(self.graph, premise)}
+        struck, found = self.audit.reviews[-1]["struck"] if self.audit.reviews else [], []
+        for exhibit in self.graph.all("exhibit"):
+            name, source, own = exhibit["id"], self.graph[exhibit["source"]], scores.get(exhibit["id"])
+            side = stance(own) if own else NOT_ENOUGH_INFO
+            citation = cited.get(name) or {"exhibit": name, "stance": side, "score": own[side] if own else 0}
+            quoted = list(extracts(self._text(source["sha256"]), quotations(citation, self.graph), _AROUND))
+            weighed = citation["stance"], citation["score"] / MILLION, name in cited, name in struck
+            found.append(Exhibit(name, exhibit["premise"], source, *weighed, exhibit.get("flags", ()), quoted))
+        return sorted(found, key=lambda one: (not one.relied_on, -one.score))
+
+    def whole_source(self, exhibit: Entry) -> list[Extract]:
+        text = self._text(self.graph[exhibit["source"]]["sha256"])
+        return list(extracts(text, exhibit["quotes"], len(text or "")))
+
+    @property
+    def rounds(self) -> list[tuple[str, list[tuple[Entry, str]]]]:
+        grouped = groupby(turns(self.graph), key=lambda turn: (turn[0]["premise"], turn[0]["round"]))
+        return [(self._stage(premise, f"Round {number}"), list(said)) for (premise, number), said in grouped]
+
+    @property
+    def confidence_by_round(self) -> list[tuple[str, str, float]]:
+        """Each stage, where the premise stood then, and how sure the court was."""
+        stages = []
+        for place, entry in enumerate(self._entries):
+            if entry["kind"] == "gate":
+                found = findings.finding(EvidenceGraph(self._entries[:place]), self.graph[entry["premise"]])
+                first = found["verdict"], found["probabilities"][found["verdict"]] / MILLION
+                stages.append((self._stage(entry["premise"], "First reading"), *first))
+            elif entry.get("move") == "rule":
+                stage = self._stage(entry["premise"], f"Round {entry['round']}")
+                stages.append((stage, entry["verdict"], entry["confidence"] / MILLION))
+        return [*stages, ("Ruling", self.verdict.verdict, self.verdict.confidence)]
+
+    def _stage(self, premise: str, name: str) -> str:
+        return f"{premise}: {name}" if len(self.verdict.premises) > 1 else name
+
+
+def extracts(text: str | None, quotes: Sequence[Entry], around: int) -> Iterator[Extract]:
+    """Quotations that lie close together share one. If the source is not as it was quoted, they stand alone."""
+    quotes = sorted(quotes, key=lambda quote: quote["start"])
+    if text is None or any(text[one["start"] : one["end"]] != one["text"] for one in quotes):
+        yield from (Extract(described(one.get("place", {})), [(one["text"], True)]) for one in quotes)
+        return
+    groups: list[list[Entry]] = []
+    for quote in quotes:
+        if not groups or quote["start"] - groups[-1][-1]["end"] > 2 * around:
+            groups.append([])
+        groups[-1].append(quote)
+    for group in groups:
+        at = max(group[0]["start"] - around, 0)
+        at = at and (text.find(" ", at, group[0]["start"]) + 1 or at)
+        pieces = [("… " * bool(at), False)]
+        for quote in group:
+            pieces += [(text[at : quote["start"]], False), (text[max(at, quote["start"]) : quote["end"]], True)]
+            at = max(at, quote["end"])
+        rest = text[at : at + around]
+        pieces.append((rest if at + around >= len(text) else f"{rest.rpartition(' ')[0]} …", False))
+        places = dict.fromkeys(filter(None, (described(quote.get("place", {})) for quote in group)))
+        yield Extract("; ".join(places), [piece for piece in pieces if piece[0]])

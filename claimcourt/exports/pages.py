@@ -1,0 +1,92 @@
+"""A report as one self-contained web page, from the templates that the server's pages share."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from claimcourt.corpora.textfiles import for_xml
+from claimcourt.errors import InputError, NotFoundError
+from claimcourt.exports.dossier import Dossier
+from claimcourt.locations import PathLike
+from claimcourt.pipeline import verdicts
+from claimcourt.pipeline.archive import Archive
+from claimcourt.pipeline.claimfiles import claim_rows
+from claimcourt.pipeline.desk.arbitration import stored_verdict
+from claimcourt.pipeline.desk.docket import Docket
+from claimcourt.pipeline.desk.jobs import Jobs
+from claimcourt.pipeline.flags import FLAGS
+from claimcourt.pipeline.verdicts import Cost, Verdict
+from claimcourt.provenance.reviews import described
+
+
+@cache
+def templates(*packages: str) -> Environment:
+    """Those of `packages`, and then the report's."""
+    loader = ChoiceLoader([PackageLoader(name) for name in (*packages, str(__package__))])
+    environment = Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_legible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"FLAGS": FLAGS, "described": described}
+    environment.filters["percent"] = "{:.0%}".format
+    environment.filters["spoken"] = lambda name: name.replace("_", " ").capitalize()
+    environment.filters["moment"] = lambda stamp: f"{stamp[:10]} {stamp[11:16]} UTC"
+    return environment
+
+
+def html_report(archive: Archive, target: PathLike) -> str:
+    """`target` is a verdict's id, a batch's, or a file that `verify` wrote."""
+    _ = archive.log
+    if not _is_id(target):
+        return _of_batch(archive, Path(target).name, list(_in_file(archive, Path(target))))
+    try:
+        job = (jobs := Jobs(archive)).get(str(target))
+    except NotFoundError:
+        dossier = Dossier(archive, str(target), Docket(archive.db))
+        return _rendered(title=dossier.verdict.claim, dossier=dossier)
+    return _of_batch(archive, job.name, list(jobs.verdicts(job)), job.total - job.done)
+
+
+def _is_id(target: PathLike) -> bool:
+    """An id is never looked for as a file, so that the server can pass one on."""
+    return isinstance(target, str) and bool(re.fullmatch(r"\s*[0-9a-fA-F]+\s*", target))
+
+
+def _of_batch(archive: Archive, name: str, rows: Sequence[Verdict], waiting: int = 0) -> str:
+    docket, counts = Docket(archive.db), Counter(row.verdict for row in rows).most_common()
+    dossiers = (Dossier(archive, row.verdict_id, docket) if row.verdict_id else None for row in rows)
+    return _rendered(title=name, dossier=None, rows=rows, dossiers=dossiers, counts=counts, waiting=waiting)
+
+
+def _in_file(archive: Archive, path: Path) -> Iterator[Verdict]:
+    """Only its ids are taken on trust: the rest is read from the record."""
+    docket = Docket(archive.db)
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. Give a verdict's id, a batch's, or a file that `verify -o` wrote.")
+    for row, fields, where in claim_rows(path, ("claim",)):
+        if "verdict_id" not in fields:
+            raise InputError(f"{where} has no `verdict_id`. Give a file that `claimcourt verify -o` wrote.")
+        if fields["verdict_id"]:
+            yield replace(stored_verdict(archive, str(fields["verdict_id"]), docket), id=str(row.id))
+        else:
+            yield verdicts.failed(str(row.id), row.text, str(fields.get("error") or "It was not checked."), Cost())
+
+
+def _rendered(**values: object) -> str:
+    return templates().get_template("report.html").render(values, made=datetime.now(UTC).isoformat())
+
+
+def _legible(value: object) -> object:
+    return for_xml(value) if type(value) is str else value

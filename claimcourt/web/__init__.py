@@ -1,0 +1,1 @@
+"""The reviewers' desk: pages and a JSON API over the Python API."""

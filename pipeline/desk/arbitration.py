@@ -1,0 +1,123 @@
+"""A person confirms a verdict, overrules it or strikes an exhibit, and those rulings serve as labels."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from claimcourt.corpora.store import stored_text
+from claimcourt.corpora.textfiles import storable
+from claimcourt.errors import CollisionError, InputError
+from claimcourt.pipeline import verdicts
+from claimcourt.pipeline.archive import Archive
+from claimcourt.pipeline.claimfiles import label_of
+from claimcourt.pipeline.desk.docket import Docket, human_ruling, is_question
+from claimcourt.pipeline.records import intact_record
+from claimcourt.pipeline.verdicts import HumanRuling, Verdict
+from claimcourt.provenance import reviews
+from claimcourt.provenance.record import Entry, entry_hash, seal_over
+
+LONGEST = {"name": 100, "reason": 4000}
+
+
+def claim_record(archive: Archive, verdict_id: str) -> tuple[str, list[Entry]]:
+    name, entries = intact_record(archive, verdict_id)
+    if is_question(entries):
+        raise InputError(f"{name} is the decision of a question, and this takes a claim's. Export it as markdown.")
+    return name, entries
+
+
+def stored_verdict(archive: Archive, verdict_id: str, docket: Docket | None = None) -> Verdict:
+    name, entries = claim_record(archive, verdict_id)
+    listed = (docket or Docket(archive.db)).listing(name)
+    return replace(
+        verdicts.from_record(name, entries[0]["claim"], name, entries),
+        human_ruling=listed.human_ruling if listed else None,
+    )
+
+
+def rule_on(
+    archive: Archive,
+    verdict_id: str,
+    reviewer: str,
+    reason: str,
+    overrule: str | None,
+    strike: str | None,
+    after: str | None,
+) -> HumanRuling:
+    if overrule is not None and strike is not None:
+        raise InputError("Either overrule or strike an exhibit. To do both, rule twice.")
+    said = {"reviewer": _filled("name", reviewer), "reason": _filled("reason", reason)}
+    (name, entries), key = claim_record(archive, verdict_id), archive.keyring.signing_key()
+    with archive.db as db:
+        db.execute("BEGIN IMMEDIATE")  # so that nobody rules between this look and this write
+        last = next((review for _, review in reversed(archive.log.reviews(name))), None)
+        previous = _followed(last, after)
+        struck = [*(last["struck"] if last else ())]
+        struck += [] if strike is None else [_exhibit(strike, entries, struck)]
+        review = {
+            "kind": "review",
+            "id": "review",
+            "format": reviews.REVIEW_FORMAT,
+            "of": name,
+            "seal": entry_hash(seal_over(entries)).hex(),
+            "after": previous,
+            "action": reviews.STRIKE
+            if strike is not None
+            else reviews.CONFIRM
+            if overrule is None
+            else reviews.OVERRULE,
+            "verdict": reviews.verdict_without(entries, struck)
+            if overrule is None
+            else label_of(overrule, "The ruling"),
+            "struck": struck,
+            "created": datetime.now(UTC).isoformat(timespec="seconds"),
+            **said,
+        }
+        archive.log.append([review], key)
+    archive.witness.follow(archive.log)
+    return human_ruling(review)
+
+
+def labels(archive: Archive) -> Iterator[Entry]:
+    """A row of a labelled file for each claim whose human ruling is on the evidence as it was last heard."""
+    for listed in reversed(Docket(archive.db).latest() if archive.exists else []):
+        if (human := listed.human_ruling) and not human.stale:
+            _, entries = intact_record(archive, listed.verdict_id)
+            row = {"id": listed.verdict_id, "claim": listed.claim, "label": human.verdict, "reviewer": human.reviewer}
+            if entries[0].get("context"):
+                yield row | {
+                    "context": [stored_text(archive.db, e["sha256"]) for e in entries if e["kind"] == "source"]
+                }
+            else:
+                yield row | {"sources": list(map(json.loads, entries[0].get("sources", ())))}
+
+
+def _followed(last: Entry | None, after: str | None) -> str | None:
+    """The id of the ruling that a new one follows, provided that its maker has seen that."""
+    previous, seen = reviews.review_id(last) if last else None, (after or "").strip().lower() or None
+    if last and seen != previous:
+        raise CollisionError(
+            f"{last['reviewer']} has already {reviews.described(last)}, at {last['created']}: “{last['reason']}” "
+            f"Yours was not recorded. To rule all the same, do so after ruling {previous}."
+        )
+    if seen and not last:
+        raise InputError(f"Nobody has ruled on this verdict, so there is no ruling {after!r} to follow.")
+    return previous
+
+
+def _exhibit(given: str, entries: list[Entry], struck: list[str]) -> str:
+    left = [entry["id"] for entry in entries if entry["kind"] == "exhibit" and entry["id"] not in struck]
+    if (name := given.strip().upper()) not in left:
+        raise InputError(f"There is no exhibit {given!r} to strike. Those that stand are: {', '.join(left) or 'none'}.")
+    return name
+
+
+def _filled(what: str, text: str) -> str:
+    if not (kept := " ".join(storable(text).split())):
+        raise InputError(f"A ruling needs a {what}. Fill it in.")
+    if len(kept) > LONGEST[what]:
+        raise InputError(f"The {what} is over the limit of {LONGEST[what]:,} characters. Shorten it.")
+    return kept

@@ -1,0 +1,51 @@
+"""A person's ruling on a verdict: a later leaf of the log, which names the verdict's seal and changes nothing in it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from claimcourt.errors import NewerFormatError
+from claimcourt.provenance import rulings
+from claimcourt.provenance.blame import without
+from claimcourt.provenance.checks import Outcome
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import Entry, entry_hash, id_of_leaf, seal_over, verdict_id
+
+REVIEW_FORMAT = 1
+CONFIRM, OVERRULE, STRIKE = ACTIONS = ("confirm", "overrule", "strike")
+
+
+def review_id(review: Entry) -> str:
+    return verdict_id(seal_over([review]))
+
+
+def verdict_without(entries: Sequence[Entry], struck: Collection[str]) -> str:
+    return str(rulings.rule(EvidenceGraph(without(entries, lambda entry: entry["id"] in struck)))["verdict"])
+
+
+def checked_reviews(entries: Sequence[Entry], reviews: Sequence[Entry]) -> Outcome:
+    """That each names this verdict and the review before it, and follows from the record unless it overrules."""
+    seal, previous = entry_hash(seal_over(entries)), None
+    for review in reviews:
+        if review["format"] > REVIEW_FORMAT:
+            raise NewerFormatError(f"A review is in format {review['format']} and needs a newer claimcourt.")
+        name = review_id(review)
+        if (review["kind"], review["of"], review["seal"]) != ("review", id_of_leaf(seal), seal.hex()):
+            return "failed", f"review {name} is of another verdict"
+        if review["after"] != previous:
+            return "failed", f"the review before {name} is missing"
+        if review["action"] != OVERRULE and review["verdict"] != verdict_without(entries, review["struck"]):
+            return "failed", f"review {name} gives a verdict that does not follow from the exhibits that it leaves"
+        previous = name
+    return (
+        "passed",
+        f"{reviews[-1]['verdict']} by {reviews[-1]['reviewer']}, where the court found {entries[-1]['verdict']}",
+    )
+
+
+def described(review: Entry) -> str:
+    """To follow the reviewer's name."""
+    verdict = review["verdict"].replace("_", " ")
+    if review["action"] == STRIKE:
+        return f"struck {review['struck'][-1]}, which leaves {verdict}"
+    return f"confirmed {verdict}" if review["action"] == CONFIRM else f"overruled the court with {verdict}"

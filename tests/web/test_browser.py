@@ -1,0 +1,105 @@
+import csv
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from claimcourt import Document
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+MARKUP = "<img src=x onerror=alert(1)>"
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture
+def browsing():
+    """A page on which no script fails, and nothing goes against the content security policy."""
+
+    @contextmanager
+    def start(client, width=1280):
+        problems = []
+        with sync_playwright() as driver, driver.chromium.launch(executable_path=CHROMIUM) as browser:
+            page = browser.new_page(base_url=str(client.base_url), viewport={"width": width, "height": 800})
+            page.set_default_timeout(120_000)
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("console", lambda said: problems.append(said.text) if "Security Policy" in said.text else None)
+            yield page
+        assert problems == []
+
+    return start
+
+
+@pytest.mark.models
+def test_upload_verify_open_overrule_and_download(serving, browsing, root, write):
+    claims = write("claims.csv", "Claim;Desk\nThe Saltmere ferry still runs on diesel.;=travel\n")
+    with serving() as client, browsing(client) as page:
+        page.goto("/")
+        page.get_by_label("Files").set_input_files(list((root / "examples" / "harbour").iterdir()))
+        page.get_by_role("button", name="Add").click()
+        expect(page.get_by_role("status")).to_contain_text("3 added")
+        page.get_by_role("link", name="Check a claim").click()
+        page.locator("[name=file]").set_input_files(claims)
+        page.get_by_role("button", name="Check them all").click()
+        expect(page.get_by_role("status")).to_contain_text("All 1 checked")
+        batch = page.url
+        page.get_by_role("link", name="still runs on diesel").click()
+        expect(page.locator("#court")).to_contain_text("Refuted")
+        expect(page.locator(".exhibit.REFUTED").first).to_contain_text("diesel")
+        page.wait_for_load_state()
+        page.keyboard.press("o")
+        page.keyboard.type("Disputed\tThe spare boat does.\tNight desk\n")
+        expect(page.locator("#human")).to_contain_text("Night desk overruled the court with DISPUTED")
+        expect(page.locator("#court")).to_contain_text("Refuted")
+        page.goto(batch)
+        with page.expect_download() as download:
+            page.get_by_role("link", name="CSV").click()
+        [row] = csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines())
+    assert (row["verdict"], row["human_verdict"], row["Desk"]) == ("REFUTED", "DISPUTED", "'=travel")
+
+
+def test_markup_stays_text_and_every_page_fits_a_phone(client, browsing, town):
+    town.ingest(Document(f"{MARKUP}{'x' * 200}", f"The quay {MARKUP} is closed.", MARKUP))
+    batch = client.post("/batches", files={"file": (f"{MARKUP}.txt", f"The quay {MARKUP} is closed.")}).headers[
+        "location"
+    ]
+    with browsing(client, width=375) as page:
+        page.goto("/")
+        page.locator("textarea").fill(f"The quay {MARKUP} is closed.")
+        page.get_by_role("button", name="Check", exact=True).click()
+        expect(page.locator("h1")).to_have_text(f"The quay {MARKUP} is closed.")
+        for path in (
+            page.url,
+            f"{page.url}/exhibits/E1",
+            batch,
+            "/",
+            "/verdicts",
+            "/queue",
+            "/documents",
+            f"/verdicts/{MARKUP}",
+        ):
+            page.goto(path)
+            assert page.locator("img").count() == 0, path
+            assert page.evaluate("document.documentElement.scrollWidth") <= 375, path
+
+
+def test_a_table_is_filtered_and_sorted_and_a_second_reviewer_is_told(client, browsing, town):
+    _, beach, _ = town.verify_many(["The tower is granite.", "The beach is safe.", "The ferry is free."])
+    with browsing(client) as page:
+        page.goto("/verdicts")
+        page.get_by_role("link", name="Verdict", exact=True).click()
+        expect(page.locator("tbody .verdict")).to_contain_text(["Disputed", "Refuted", "Supported"])
+        page.locator("[name=verdict]").select_option("DISPUTED")
+        page.get_by_role("button", name="Filter").click()
+        expect(page.locator("tbody tr")).to_have_count(1)
+        page.locator("tbody a").click()
+        page.get_by_label("Reason").fill("Both are old.")
+        town.review(beach.verdict_id, reviewer="Day desk", reason="Seen.")
+        page.get_by_label("Your name").fill("Night desk")
+        page.get_by_role("button", name="Sign").click()
+        expect(page.get_by_role("alert")).to_contain_text("Day desk has already confirmed")
+        page.get_by_role("button", name="Sign").click()
+        expect(page.locator("#human")).to_contain_text("Night desk confirmed DISPUTED: “Both are old.”")
