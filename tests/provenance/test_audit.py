@@ -158,3 +158,9 @@ def test_marks_are_checked_only_with_the_committed_keys(town):
     assert [audit(bundle, trusted).checks[-1].status for bundle in (plain, revealing)] == ["skipped", "passed"]
     for keys in ({}, None, revealing["watermark_keys"] | {"sceptic": "00" * 32}):
         assert "marks" in failures(audit(revealing | {"watermark_keys": keys}, trusted))
+
+
+def test_a_released_bundle_still_has_its_reviews(root):
+    sample = root / "tests" / "released" / "bundle-3.json"
+    result = audit_bundle(sample, key=sample.with_suffix(".pub"))
+    assert (result.passed, [review["action"] for review in result.reviews]) == (True, ["strike", "overrule"])
