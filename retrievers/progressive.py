@@ -10,7 +10,7 @@ from claimcourt.corpora.documents import Document, Passage
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import Span
 from claimcourt.retrievers.hybrid import HybridSearch, Match
-from claimcourt.retrievers.queries import Side, side_queries, uncovered_words
+from claimcourt.retrievers.queries import Side, coverage, side_queries, uncovered_words
 from claimcourt.retrievers.sentences import Ranker, SentenceSelector, covering, reading_text
 from claimcourt.retrievers.vocabulary import names
 
@@ -22,6 +22,7 @@ _LATER_CANDIDATES = 2
 _DEPTH = 6
 _DEEPEST = 100
 _MOST_OF_AN_ORIGIN = 2
+_RELATED = 0.2  # the cosine below which a passage that shares no word with the claim is about something else
 _MOST_HOPS = 5
 _RELEVANCE_WEIGHT = 0.06
 _LINK_BONUS = 0.5
@@ -120,7 +121,12 @@ class Inquiry:
     def within_reach(self, asked: Sequence[str]) -> list[Match]:
         """What either side's questions find, or those that were `asked` before."""
         queries = dict.fromkeys([self.claim, *side_queries(self.claim, "contra"), *asked])
-        return [match for query in queries for match in self._search.search(query, 2 * _DEPTH)]
+        return [
+            match
+            for query in queries
+            for match in self._search.search(query, 2 * _DEPTH)
+            if coverage(self.claim, match.passages[0].titled_text) or (query == self.claim and match.cosine >= _RELATED)
+        ]
 
     def with_tables(self, limit: int) -> list[Match]:
         """Of that many of the best documents, those that have any. It looks so far only if one is near the top."""

@@ -133,6 +133,8 @@ class Clerk:
         try:
             self._jobs.set_failure(job, None)
             claims = self._jobs.unfinished(job)
+            if all(one.context is None for one in claims.values()):
+                self._jobs.require_documents()  # the batch's fault and not each row's, so that it can be tried again
             for number, verdict in zip(
                 claims, self._workspace.verify_many(list(claims.values()), effort=job.effort), strict=True
             ):

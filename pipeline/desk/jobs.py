@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from claimcourt.corpora.textfiles import storable
-from claimcourt.errors import InputError, NotFoundError
+from claimcourt.errors import InputError, NotFoundError, WorkspaceError
 from claimcourt.pipeline import verdicts
 from claimcourt.pipeline.archive import Archive
 from claimcourt.pipeline.claims import Claim, Unreadable
@@ -80,6 +80,10 @@ class Jobs:
         query = "SELECT * FROM batch_rows WHERE batch = ? AND COALESCE(verdict_id, error) IS NULL ORDER BY number"
         rows = self._db.execute(query, (job.id,))
         return {row["number"]: Claim(row["claim"], row["row_id"], **json.loads(row["given"])) for row in rows}
+
+    def require_documents(self) -> None:
+        if not self._db.execute("SELECT 1 FROM documents WHERE removed IS NULL").fetchone():
+            raise WorkspaceError("There is no corpus yet. Add documents first.")
 
     def finish(self, job: Job, number: int, verdict: Verdict) -> None:
         with self._db as db:

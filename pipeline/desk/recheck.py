@@ -19,9 +19,7 @@ from claimcourt.pipeline.site import Site
 from claimcourt.pipeline.staleness import changed_sources
 from claimcourt.pipeline.verdicts import Verdict
 from claimcourt.provenance.record import Entry
-from claimcourt.retrievers.queries import coverage
 
-_LEAST_COSINE = 0.2  # below which a passage that shares no word with the claim is about something else
 _SAME_SETTINGS = ("topology", "sparse", "quorum", "watermark", "figures", "defences", "tolerate")
 
 
@@ -104,12 +102,7 @@ def _newcomers(site: Site, batch: Batch, claim: Claim, entries: Sequence[Entry])
     for premise in (entry["text"] for entry in entries if entry["kind"] == "premise"):
         shelf = library.inquiries(premise, batch.court.rules, batch.court.runtime).shelves[0]
         for match in (match for one in (shelf.main, shelf.high, shelf.low) if one for match in one.within_reach(asked)):
-            bears = match.cosine >= _LEAST_COSINE or coverage(premise, match.passages[0].titled_text) > 0
-            if (
-                bears
-                and match.document.id not in read
-                and batch.shelves.snapshots[None].added(match.document.id) > since
-            ):
+            if match.document.id not in read and batch.shelves.snapshots[None].added(match.document.id) > since:
                 yield match.document.id
 
 

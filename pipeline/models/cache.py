@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 class NoCache:
     def scores(self, model: str, inputs: Sequence[T], compute: Callable[[list[T]], Any]) -> list[Vectors]:
-        return [np.asarray(row, "<f4") for row in compute(list(inputs))]
+        return [np.asarray(row, "<f4").reshape(-1) for row in compute(list(inputs))]
 
 
 class ScoreCache:

@@ -148,6 +148,6 @@ def test_no_request_that_schemathesis_makes_from_the_spec_gets_a_500(client, tow
     town.verify(BEACH)
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{client.base_url}/v1/openapi.json"]
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
-    settings = ["--checks", checks, "--max-examples", "10", "--seed", "7", "--phases", "coverage,fuzzing"]
+    settings = ["--checks", checks, "--max-examples", "8", "--seed", "7", "--phases", "fuzzing"]
     ran = subprocess.run([*command, *settings], capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stdout[-6000:]

@@ -16,7 +16,7 @@ TOWER, FERRY = "The tower is granite.", "The ferry is free."
     ],
 )
 def test_only_the_affected_claim_is_heard_again_and_its_document_is_named(town, cli, change, verdict, documents):
-    old, _ = town.verify_many([TOWER, "Lifeguards watch it."])
+    old, _ = town.verify_many([TOWER, "Bacteria were found."])
     change(town)
     result = cli("recheck", "--json")
     row = json.loads(result.stdout)

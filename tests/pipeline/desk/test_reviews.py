@@ -42,8 +42,9 @@ def test_an_overruling_is_a_signed_leaf_that_every_export_shows_beside_the_court
     ruling = town.review(beach, overrule="refuted", **SIGNED)
     again = town.verify(BEACH)
     assert (again.verdict_id, again.verdict, again.human_ruling) == (beach, "DISPUTED", ruling)
-    for kind in ("bundle", "transcript", "markdown", "graphml", "prov", "claimreview"):
+    for kind in ("bundle", "markdown", "graphml", "prov", "claimreview"):
         assert all(words in town.render(beach, kind).lower() for words in ("night desk", "refuted", "disputed")), kind
+    assert town.render(beach, "transcript").endswith("with REFUTED: The survey is newer.\n")
     assert "Night desk overruled the court with REFUTED" in cli("audit", ruling.id).stdout
     cli("verify", write("c.txt", BEACH), "-o", "out.csv")
     [row] = csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines())
