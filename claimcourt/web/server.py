@@ -90,6 +90,7 @@ def _answer(request: Request, error: Exception) -> Response:
     status, message, headers = _explained(error)
     if request.url.path.startswith("/v1/"):
         return JSONResponse({"error": storable(message)}, status, headers)
+    message = "There is nothing at this address." if status == 404 else message
     response = page(request, "error.html", status, message=message, title="That didn't work")
     response.headers.update(headers)
     return response
