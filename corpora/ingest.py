@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
 from claimcourt.corpora.dates import date_of
-from claimcourt.corpora.documents import HIGH, NORMAL, Document
+from claimcourt.corpora.documents import HIGH, LOW, NORMAL, Document
 from claimcourt.corpora.embedding import Embedder
 from claimcourt.corpora.languages import other_language
 from claimcourt.corpora.readers import Filed, Found, Notice, Reader, Unchanged
@@ -16,6 +17,7 @@ from claimcourt.corpora.textfiles import storable
 from claimcourt.corpora.walking import Failure, Skipped
 
 _CHARS_PER_COMMIT = 200_000  # an interruption costs at most this much embedding
+_RANKS = {LOW: 0, NORMAL: 1, HIGH: 2}
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Ingest:
         self._seen: dict[str, str] = {}  # each id's fingerprint
         self._pending: list[tuple[Document, str | None]] = []
         self._pending_chars = 0
+        self._is_mostly_low = cache(corpus.is_mostly_low)
 
     def take(self, found: Iterable[Found], progress: Callable[[], None]) -> None:
         for item in found:
@@ -76,9 +79,17 @@ class Ingest:
             return bool(beneath) and (source in reader.whole or _is_missing(reader.workspace.parent / source))
 
         filed = self._corpus.from_files()
-        self.report.removed = [doc_id for doc_id, source in filed if doc_id not in self._seen and is_gone(source)]
-        if self.report.removed:
-            self._corpus.remove(self.report.removed)
+        self._drop([doc_id for doc_id, source in filed if doc_id not in self._seen and is_gone(source)])
+
+    def finish_uploads(self, reader: Reader) -> None:
+        """An upload replaces the whole of an earlier one of its name."""
+        held = (doc_id for source in sorted(reader.uploads & reader.whole) for doc_id in self._corpus.ids_in(source))
+        self._drop([doc_id for doc_id in held if doc_id not in self._seen])
+
+    def _drop(self, doc_ids: list[str]) -> None:
+        if doc_ids:
+            self._corpus.remove(doc_ids)
+            self.report.removed += doc_ids
 
     def _take(self, document: Document, digest: str | None) -> None:
         given = self._date or (self._corpus.date(document.id) if document.id == document.source else None)
@@ -100,6 +111,11 @@ class Ingest:
                 self._corpus.note_digest(document.id, digest)
         elif not any(map(str.isalnum, document.text)):
             report.failures.append(f"{document.id}{where} is empty.")
+        elif source != document.source and _RANKS[document.trust] < _RANKS[self._corpus.trust(document.id) or LOW]:
+            report.failures.append(
+                f"{document.id!r}{where} has the id of a more trusted document, which is kept. "
+                "Rename it, or remove that one first."
+            )
         else:
             if source != document.source:
                 report.warnings.append(f"{document.id!r}{where} replaces the document with that id from {source}.")
@@ -112,12 +128,17 @@ class Ingest:
                 self._commit()
 
     def _trust_of(self, document: Document) -> str:
-        """Another file can't come by high trust by taking a document's id."""
+        """A file can't gain trust by taking another document's id, or by adding a row."""
         if self._trust or document.trust != NORMAL:
             return self._trust or document.trust
-        before = self._corpus.trust(document.id) or NORMAL
-        usurps = before == HIGH and (self._corpus.current(document.id) or ())[1:2] != (document.source,)
-        return NORMAL if usurps else before
+        before = self._corpus.trust(document.id)
+        if before == LOW or (before and (self._corpus.current(document.id) or ())[1:2] == (document.source,)):
+            return before
+        return LOW if document.source in self._low_sources and self._is_mostly_low(document.source) else NORMAL
+
+    @cached_property
+    def _low_sources(self) -> set[str]:
+        return self._corpus.low_sources()
 
     def _commit(self) -> None:
         if self._pending:

@@ -68,6 +68,7 @@ class Reader:
     encoding: str | None = None
     roots: list[str] = field(default_factory=list, init=False)  # each path that was given
     whole: set[str] = field(default_factory=set, init=False)  # each file that was read without a fault
+    uploads: set[str] = field(default_factory=set, init=False)
 
     def read(self, items: Iterable[Any]) -> Iterator[Found]:
         """Paths, `Document`s and llama-index `Document`s."""
@@ -75,7 +76,8 @@ class Reader:
             if isinstance(item, Document):
                 yield item
             elif isinstance(item, Upload):
-                yield from (_unplaced(found, item.path) for found in self._file(item.path, f"uploads/{item.path.name}"))
+                self.uploads.add(source := f"uploads/{item.path.name}")
+                yield from (_unplaced(found, item.path) for found in self._file(item.path, source))
             elif isinstance(item, str | os.PathLike):
                 if Path(item).exists():
                     self.roots.append(walking.source_name(Path(item), self.workspace))

@@ -78,8 +78,8 @@ class Snapshot:
         return [row["id"] for document in document_rows for row in self._db.execute(query, (document,))]
 
     def added(self, doc_id: str) -> int:
-        """The generation at which a live document became what it is."""
-        query = f"SELECT added FROM documents WHERE {_LIVE} AND doc_id = :doc_id"
+        """The generation at which a document became what it is, or 0 if it is not live."""
+        query = f"SELECT COALESCE(MAX(added), 0) FROM documents WHERE {_LIVE} AND doc_id = :doc_id"
         return int(self._db.execute(query, {**self._pin, "doc_id": doc_id}).fetchone()[0])
 
     def passages_of(self, doc_ids: Iterable[str]) -> list[int]:

@@ -67,6 +67,21 @@ class Corpus:
         row = self._db.execute(query, (self._id, doc_id)).fetchone()
         return str(row[0]) if row else None
 
+    def low_sources(self) -> set[str]:
+        """The files that have a low document."""
+        query = """SELECT DISTINCT source FROM documents INDEXED BY documents_by_trust
+                   WHERE corpus = ? AND trust != 'normal' AND trust = 'low' AND removed IS NULL AND source != '' """
+        return {row[0] for row in self._db.execute(query, (self._id,))}
+
+    def is_mostly_low(self, source: str) -> bool:
+        query = "SELECT AVG(trust = 'low') >= 0.5 FROM documents WHERE corpus = ? AND source = ? AND removed IS NULL"
+        return bool(self._db.execute(query, (self._id, source)).fetchone()[0])
+
+    def ids_in(self, source: str) -> list[str]:
+        """Of those that were given under that name, and not read from a file that stays."""
+        query = "SELECT doc_id FROM documents WHERE corpus = ? AND source = ? AND removed IS NULL AND file IS NULL"
+        return sorted(row[0] for row in self._db.execute(query, (self._id, source)))
+
     def note_version(self) -> None:
         """It takes seconds to work out for a large corpus, so a writer leaves it for the readers."""
         snapshot = self.snapshot()

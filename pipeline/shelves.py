@@ -30,6 +30,7 @@ _DEFAULT_CORPUS = "default"
 class Shelves:
     def __init__(self, site: Site, seats: Sequence[Seat], embedder: Embedder, as_of: date | None = None) -> None:
         self.hidden: Callable[[Claim], Collection[int]] = lambda _: ()  # passages kept from one claim, in a drill
+        self.sources_may_be_gone = False  # in a recheck, where that is a finding and not a slip
         self.as_of = as_of
         self._dated: dict[str, CorpusIndex] = {}
         self._site = site
@@ -52,6 +53,8 @@ class Shelves:
                 indexes[name] = index.limited_to(selection(filters)) if filters else index
             except InputError as error:
                 mismatch = mismatch or error
+        if mismatch and not indexes and self.sources_may_be_gone:
+            return Library(replace(self._index(self.snapshots[None]), among=[]))
         if mismatch and not indexes:
             raise mismatch
         return Library(indexes.get(None), {name: index for name, index in indexes.items() if name})

@@ -100,6 +100,7 @@ class Site(Archive):
             reader = Reader(self.folder, is_stored, columns or Columns(), encoding)
             work = Ingest(corpus, embedder or self.models.embedder, date, trust)
             work.take(reader.read(items), progress)
+            work.finish_uploads(reader)
             if sync:
                 work.sync(reader)
             report = work.report

@@ -12,7 +12,8 @@ from claimcourt.exports.prov import prov
 from claimcourt.exports.report import report
 from claimcourt.exports.transcript import transcript
 from claimcourt.pipeline.archive import Archive
-from claimcourt.pipeline.records import bundle_of, intact_record, intact_reviews, mark_keys
+from claimcourt.pipeline.desk.arbitration import standing_reviews
+from claimcourt.pipeline.records import bundle_of, intact_record, mark_keys
 from claimcourt.provenance.bundle import bundle_text, revealing
 from claimcourt.provenance.graph import EvidenceGraph
 
@@ -35,7 +36,7 @@ def exported(
             bundle = revealing(bundle, mark_keys(archive, intact_record(archive, verdict_id)[1], needed=True))
         return bundle_text(bundle)
     verdict_id, entries = intact_record(archive, verdict_id)
-    reviews = intact_reviews(archive.log, verdict_id)
+    reviews = standing_reviews(archive, verdict_id)
     graph = EvidenceGraph([*entries, *(one | {"id": f"H{number}"} for number, one in enumerate(reviews, 1))])
     match format:
         case "transcript":

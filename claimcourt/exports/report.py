@@ -30,7 +30,9 @@ def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool) -> Iterator[str]
     yield f"**{_finding(ruling, graph[ruling['deciding']])}.** {_text(reason)}"
     for review in graph.all("review"):
         who = _text(review["reviewer"]) if names else "A reviewer"
-        yield f"**Human ruling.** {who} {reviews.described(review)}, at {review['created']}: {_text(review['reason'])}"
+        hearing = "" if review["of"] == verdict_id else f", on the earlier verdict {review['of']}"
+        ruled = f"{who} {reviews.described(review)}, at {review['created']}"
+        yield f"**Human ruling{hearing}.** {ruled}: {_text(review['reason'])}"
     for finding in ruling["premises"]:
         premise = graph[finding["premise"]]
         whole = len(ruling["premises"]) == 1

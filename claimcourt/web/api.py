@@ -11,9 +11,9 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.errors import InputError
+from claimcourt.pipeline.desk.arbitration import standing_reviews
 from claimcourt.pipeline.desk.docket import Listing, human_ruling
 from claimcourt.pipeline.desk.jobs import MOST_ROWS, Job, Jobs
-from claimcourt.pipeline.records import intact_reviews
 from claimcourt.pipeline.searching import Hit
 from claimcourt.pipeline.verdicts import HumanRuling, Verdict
 from claimcourt.web import schemas
@@ -139,7 +139,7 @@ def get_report(desk: AtDesk, verdict_id: str) -> Response:
 @router.get("/verdicts/{verdict_id}/rulings")
 def get_rulings(desk: AtDesk, verdict_id: str) -> list[HumanRuling]:
     with desk.archive() as archive:
-        return list(map(human_ruling, intact_reviews(archive.log, archive.log.resolve(verdict_id))))
+        return list(map(human_ruling, standing_reviews(archive, archive.log.resolve(verdict_id))))
 
 
 @router.post("/verdicts/{verdict_id}/rulings", status_code=201)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from claimcourt.corpora.documents import Document
+from claimcourt.corpora.documents import HIGH, LOW, NORMAL, Document
 from claimcourt.corpora.tables import Span
 from claimcourt.pipeline.court.floor import Floor
 from claimcourt.pipeline.court.hearing import Turn
@@ -42,7 +42,7 @@ class FiguresSeat:
         searched = [
             (shelf.corpus, one)
             for shelf in inquiries.shelves
-            for one in (shelf.main, shelf.low if shelf.low and shelf.low.admitted else None)
+            for one in (shelf.main, shelf.high, shelf.low if shelf.low and shelf.low.admitted else None)
         ]
         self._found: dict[Document, tuple[Match, str | None]] = {
             match.document: (match, corpus) for corpus, one in searched if one for match in one.with_tables(_DOCUMENTS)
@@ -54,11 +54,13 @@ class FiguresSeat:
         return [chances[0] for chances in self._read(reader.model, reader.adapted, claim, passages)]
 
     def speak(self) -> None:
-        ledger = Ledger(cell for document in self._found for cell in cells_of(document, self._claim))
-        try:
-            tabled, doubt = reckoned(self._claim, ledger, self), None
-        except DoubtError as error:
-            tabled, doubt = [], str(error)
+        for ledger in self._ledgers():
+            try:
+                tabled, doubt = reckoned(self._claim, ledger, self), None
+            except DoubtError as error:
+                tabled, doubt = [], str(error)
+            if tabled:
+                break
         written = list(self._in_prose(any_figure=bool(tabled)))
         for sums in tabled:
             self._report(sums, _SURE_OF_CELLS)
@@ -66,6 +68,14 @@ class FiguresSeat:
             self._report(sums, _SURE_OF_PROSE)
         if not tabled and not written:
             self._abstain(ledger, doubt)
+
+    def _ledgers(self) -> Iterator[Ledger]:
+        """Each adds the next level of trust, so that a less trusted table can't outbid or muddle another."""
+        cells = {document: list(cells_of(document, self._claim)) for document in self._found}
+        levels = [level for level in (HIGH, NORMAL, LOW) if any(document.trust == level for document in cells)]
+        for count in range(1, len(levels)) if self._floor.rules.defences else ():
+            yield Ledger(cell for document in cells if document.trust in levels[:count] for cell in cells[document])
+        yield Ledger(cell for own in cells.values() for cell in own)
 
     def _abstain(self, ledger: Ledger, doubt: str | None) -> None:
         """Silently, unless it has a doubt of its own or a reader has quoted a table."""

@@ -14,7 +14,7 @@ from claimcourt.pipeline import verdicts
 from claimcourt.pipeline.archive import Archive
 from claimcourt.pipeline.claimfiles import label_of
 from claimcourt.pipeline.desk.docket import Docket, human_ruling, is_question
-from claimcourt.pipeline.records import intact_record
+from claimcourt.pipeline.records import intact_record, intact_reviews
 from claimcourt.pipeline.verdicts import HumanRuling, Verdict
 from claimcourt.provenance import reviews
 from claimcourt.provenance.record import Entry, entry_hash, seal_over
@@ -38,6 +38,15 @@ def stored_verdict(archive: Archive, verdict_id: str, docket: Docket | None = No
     )
 
 
+def standing_reviews(archive: Archive, name: str) -> list[Entry]:
+    """A verdict's own, or else those of an earlier hearing of its claim that came out the same."""
+    if (own := intact_reviews(archive.log, name)) or not archive.log.has_reviews():
+        return own
+    listed = Docket(archive.db).listing(name)
+    earlier = listed and listed.human_ruling
+    return intact_reviews(archive.log, earlier.of) if earlier and not earlier.stale else []
+
+
 def rule_on(
     archive: Archive,
     verdict_id: str,
@@ -51,9 +60,13 @@ def rule_on(
         raise InputError("Either overrule or strike an exhibit. To do both, rule twice.")
     said = {"reviewer": _filled("name", reviewer), "reason": _filled("reason", reason)}
     (name, entries), key = claim_record(archive, verdict_id), archive.keyring.signing_key()
+    listed = Docket(archive.db).listing(name)
     with archive.db as db:
         db.execute("BEGIN IMMEDIATE")  # so that nobody rules between this look and this write
         last = next((review for _, review in reversed(archive.log.reviews(name))), None)
+        if last is None and listed and (earlier := listed.human_ruling) and (after or not earlier.stale):
+            _followed(archive.log.reviews(earlier.of)[-1][1], after)  # it was made on another hearing of the claim
+            after = None
         previous = _followed(last, after)
         struck = [*(last["struck"] if last else ())]
         struck += [] if strike is None else [_exhibit(strike, entries, struck)]
@@ -82,10 +95,15 @@ def rule_on(
 
 
 def labels(archive: Archive) -> Iterator[Entry]:
-    """A row of a labelled file for each claim whose human ruling is on the evidence as it was last heard."""
+    """A row of a labelled file for each claim whose human ruling is on the evidence as it was last heard.
+
+    A row can't hold `as_of`, so a claim that was heard with one is left out.
+    """
     for listed in reversed(Docket(archive.db).latest() if archive.exists else []):
         if (human := listed.human_ruling) and not human.stale:
             _, entries = intact_record(archive, listed.verdict_id)
+            if "as_of" in entries[0]:
+                continue
             row = {"id": listed.verdict_id, "claim": listed.claim, "label": human.verdict, "reviewer": human.reviewer}
             if entries[0].get("context"):
                 yield row | {

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from claimcourt.errors import ClaimcourtError, InputError, RecordError
+from claimcourt.errors import InputError, RecordError
 from claimcourt.pipeline import verdicts
 from claimcourt.pipeline.batch import Batch
 from claimcourt.pipeline.claims import Claim
@@ -60,6 +60,7 @@ def recheck(site: Site, progress: Callable[[], None]) -> Recheck:
         except InputError as error:
             report.failures.append(f"The court of {len(names)} verdicts, such as {names[0]}, can't sit again: {error}")
             continue
+        batch.shelves.sources_may_be_gone = True
         _hear_again(site, batch, names, report, progress)
     return report
 
@@ -70,7 +71,7 @@ def _hear_again(site: Site, batch: Batch, names: Sequence[str], report: Recheck,
         entries = intact_record(site, name)[1]
         claim = Claim(entries[0]["claim"], name, list(map(json.loads, entries[0].get("sources", ()))))
         old = verdicts.from_record(name, claim.text, name, entries)
-        documents = dict.fromkeys(_newcomers(site, batch, claim, entries), "added")
+        documents = dict(_newer_documents(site, batch, claim, entries))
         documents |= {source["doc_id"]: fate for source, fate in changed_sources(site.db, entries)}
         if documents or "crowded" in old.flags:
             affected.append((claim, old, documents))
@@ -89,21 +90,19 @@ def _hear_again(site: Site, batch: Batch, names: Sequence[str], report: Recheck,
         progress()
 
 
-def _newcomers(site: Site, batch: Batch, claim: Claim, entries: Sequence[Entry]) -> Iterator[str]:
-    """Documents that were not there at the hearing, and that its searches would now find."""
+def _newer_documents(site: Site, batch: Batch, claim: Claim, entries: Sequence[Entry]) -> Iterator[tuple[str, str]]:
+    """Those stored since the hearing, if only with another date, that it read or that its searches would now find."""
     query = "SELECT generation FROM heard_versions WHERE corpus = :name AND version = :version"
     since = (site.db.execute(query, entries[0]["corpus"]).fetchone() or [0])[0]  # unknown for an earlier release's
     read = {entry["doc_id"] for entry in entries if entry["kind"] == "source"}
     asked = [entry["query"] for entry in entries if entry["kind"] == "exhibit"]
-    try:
-        library = batch.shelves.library(claim)
-    except ClaimcourtError:  # its `sources` are gone, which the hearing will say
-        return
+    snapshot, library = batch.shelves.snapshots[None], batch.shelves.library(claim)
+    yield from ((doc_id, "changed") for doc_id in sorted(read) if since and snapshot.added(doc_id) > since)
     for premise in (entry["text"] for entry in entries if entry["kind"] == "premise"):
         shelf = library.inquiries(premise, batch.court.rules, batch.court.runtime).shelves[0]
         for match in (match for one in (shelf.main, shelf.high, shelf.low) if one for match in one.within_reach(asked)):
-            if match.document.id not in read and batch.shelves.snapshots[None].added(match.document.id) > since:
-                yield match.document.id
+            if match.document.id not in read and snapshot.added(match.document.id) > since:
+                yield match.document.id, "added"
 
 
 def _court_of(header: Entry) -> list[Any]:

@@ -151,3 +151,10 @@ def test_no_request_that_schemathesis_makes_from_the_spec_gets_a_500(client, tow
     settings = ["--checks", checks, "--max-examples", "8", "--seed", "7", "--phases", "fuzzing"]
     ran = subprocess.run([*command, *settings], capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stdout[-6000:]
+
+
+def test_an_upload_replaces_every_row_of_an_earlier_one_of_its_name(client):
+    rows = [json.dumps({"id": name, "text": f"Berth {name} is free."}) for name in "ab"]
+    client.post("/v1/documents", files={"files": ("rows.jsonl", "\n".join(rows))})
+    assert client.post("/v1/documents", files={"files": ("rows.jsonl", "{")}).json()["removed"] == []
+    assert client.post("/v1/documents", files={"files": ("rows.jsonl", rows[0])}).json()["removed"] == ["b"]

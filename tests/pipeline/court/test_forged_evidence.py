@@ -91,9 +91,25 @@ def test_trust_is_changed_afterwards_and_survives_another_ingest(cli, town, writ
 
 
 def test_a_file_can_not_raise_its_own_trust(town, write):
-    town.set_trust("high", "tower")
-    town.ingest(write("rows.jsonl", [{"id": "new", "text": CLAIM, "trust": "high"}, {"id": "tower", "text": CLAIM}]))
-    assert (town.document("new").trust, town.document("tower").trust) == ("normal", "normal")
+    town.ingest(write("rows.jsonl", [{"id": "new", "text": CLAIM, "trust": "high"}]))
+    assert town.document("new").trust == "normal"
+
+
+@pytest.mark.parametrize(("kept", "given"), [("high", None), ("high", "low"), ("normal", "low")])
+def test_a_file_can_not_replace_a_more_trusted_document_by_taking_its_id(town, write, kept, given):
+    town.set_trust(kept, "tower")
+    [failure] = town.ingest(write("rows.jsonl", [{"id": "tower", "text": CLAIM}]), trust=given).failures
+    assert "more trusted" in failure
+    assert ("granite" in town.document("tower").text, town.document("tower").trust) == (True, kept)
+
+
+def test_a_new_row_is_low_if_most_of_its_file_is(town, write):
+    rows = [{"id": name, "text": f"Berth {name} is free."} for name in "abcde"]
+    town.ingest(write("rows.jsonl", rows[:3]), trust="low")
+    town.ingest(write("rows.jsonl", rows[:4]))
+    town.set_trust("normal", ["a", "b", "c"])
+    town.ingest(write("rows.jsonl", rows))
+    assert [town.document(name).trust for name in "de"] == ["low", "normal"]
 
 
 def test_a_bad_level_or_id_changes_nothing(town):

@@ -69,3 +69,19 @@ def test_a_court_that_can_not_sit_again_is_reported(town, counsel, cli):
     town.verify(TOWER, seats=counsel("a"))
     town.remove("tower")
     assert "no seat 'a'" in cli("recheck", status=1).stderr
+
+
+def test_a_source_that_only_changed_its_date_is_a_change(town):
+    town.verify(TOWER, as_of="2026")
+    tower = town.document("tower")
+    town.ingest(Document(tower.id, tower.text, tower.title, metadata={"date": "2030"}))
+    [change] = town.recheck().changes
+    assert (change.new.verdict, change.documents) == ("NOT_ENOUGH_INFO", {"tower": "changed"})
+
+
+def test_a_claim_whose_named_sources_are_all_gone_has_no_evidence(town):
+    town.verify(Claim(TOWER, sources=["tower"]))
+    town.remove("tower")
+    [change] = town.recheck().changes
+    assert (change.new.verdict, change.documents) == ("NOT_ENOUGH_INFO", {"tower": "removed"})
+    assert town.recheck().outdated == 0

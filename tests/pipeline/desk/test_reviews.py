@@ -128,3 +128,20 @@ def test_the_queue_is_walked_at_a_prompt(town, beach, cli):
     result = CliRunner().invoke(main, ["review", "--walk"], input="Night desk\no\nperhaps\nWhy.\no\nfalse\nNewer.\n")
     assert "Use one of" in result.stderr
     assert (town.verdict(beach).human_ruling.verdict, town.queue()) == ("REFUTED", [])
+
+
+def test_a_ruling_that_follows_its_claim_is_exported_and_not_undone_unseen(town, beach):
+    ruling = town.review(beach, overrule="REFUTED", **SIGNED)
+    town.ingest(Document("seals", "Seals breed in autumn."))
+    again = town.verify(BEACH).verdict_id
+    assert f"on the earlier verdict {beach}" in town.render(again, "markdown")
+    assert json.loads(town.render(again, "claimreview"))["reviewRating"]["alternateName"] == "Refuted"
+    with pytest.raises(ClaimcourtError, match="has already overruled"):
+        town.review(again, **SIGNED)
+    assert town.review(again, after=ruling.id, **SIGNED).verdict == "DISPUTED"
+    assert town.audit_all().passed
+
+
+def test_a_ruling_as_of_a_date_is_no_label(town):
+    town.review(town.verify(TOWER, as_of="2020").verdict_id, **SIGNED)
+    assert town.export_labels("labels.jsonl") == 0
