@@ -162,7 +162,7 @@ def _watch(step):
         return db
 
     def announced(method, name):
-        return lambda *arguments: (step(name), method(*arguments))[1]
+        return lambda *arguments, **named: (step(name), method(*arguments, **named))[1]
 
     sqlite3.connect = traced
     for owner, method, name in (

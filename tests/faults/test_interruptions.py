@@ -106,7 +106,7 @@ def test_ctrl_c_in_an_ingest_says_how_to_resume():
 
 def test_ctrl_c_in_a_batch_says_how_to_resume(cli):
     cli(*INGEST)
-    assert "run the same command to resume" in launch(*VERIFY, status=130, interrupt_at=("read", 2)).err
+    assert "run the same command to resume" in launch(*VERIFY, status=130, interrupt_at=("read", 1)).err
     assert not list(Path().glob("verdicts*"))
     launch(*VERIFY)
     verdict_state()

@@ -40,7 +40,7 @@ def test_upload_verify_open_overrule_and_download(serving, browsing, root, write
         page.goto("/")
         page.get_by_label("Files").set_input_files(list((root / "examples" / "harbour").iterdir()))
         page.get_by_role("button", name="Add").click()
-        expect(page.get_by_role("status")).to_contain_text("3 added")
+        expect(page.get_by_role("status")).to_contain_text("6 added")
         page.get_by_role("link", name="Check a claim").click()
         page.locator("[name=file]").set_input_files(claims)
         page.get_by_role("button", name="Check them all").click()

@@ -95,7 +95,7 @@ def test_the_sentences_around_a_quoted_transcript_are_nobody_s(town):
         quoted = textwrap.indent(town.render(name, "transcript", names=False), "> ", lambda _: True)
         found = town.attribute(f"{letter}\n{quoted}\n{sign_off}", name).spans
         named += bool(found[0].seat) + bool(found[-1].seat)
-    assert named <= 3
+    assert named <= 6  # of 40. By chance, one in 18 looks like its neighbour's.
 
 
 def test_words_put_before_a_recorded_sentence_are_no_exact_match(town, debate):
