@@ -20,7 +20,7 @@ _PER_STEP = 20_000
 _CLUSTERS_PER_ROOT = 2
 _TRAINING_PER_CLUSTER = 40
 _SCANNED = 30_000  # vectors that a search looks at, in the nearest clusters
-_RESCORED = 2  # times as many as were asked for
+_RESCORED = 1.2  # times as many as were asked for
 
 
 class DenseIndex:
@@ -30,6 +30,7 @@ class DenseIndex:
         self._exact = exact
         self._clustered = clustered
         self._fetch = fetch
+        self._last_found: dict[int, Vectors] = {}  # a search's vectors are asked for next, and fetching them is slow
 
     @classmethod
     def build(cls, ids: Sequence[int], fetch: Fetch, folder: Path) -> None:
@@ -70,14 +71,18 @@ class DenseIndex:
         # The fewer passages are allowed, the further it must look to see as many.
         allowed = len(self) - len(without) if among is None else len(among)
         probes = min(math.ceil(self._clustered.nlist * _SCANNED / max(allowed, 1)), self._clustered.nlist)
-        near = list(
-            _hits(self._clustered, vector, _RESCORED * limit, faiss.SearchParametersIVF(sel=selector, nprobe=probes))
-        )
-        found |= zip(near, (self._fetch(near) @ vector).tolist() if near else (), strict=True)
+        settings = faiss.SearchParametersIVF(sel=selector, nprobe=probes)
+        near = list(_hits(self._clustered, vector, math.ceil(_RESCORED * limit), settings))
+        self._last_found = dict(zip(near, self._fetch(near) if near else (), strict=True))
+        found |= {number: float(exact @ vector) for number, exact in self._last_found.items()}
         return dict(sorted(found.items(), key=lambda pair: -pair[1])[:limit])
 
     def vectors(self, ids: Sequence[int]) -> Vectors:
-        return self._fetch(ids) if self._clustered else np.asarray(self._exact.reconstruct_batch(np.array(ids)))
+        if not self._clustered:
+            return np.asarray(self._exact.reconstruct_batch(np.array(ids)))
+        rest = [number for number in ids if number not in self._last_found]
+        known = self._last_found | dict(zip(rest, self._fetch(rest) if rest else (), strict=True))
+        return np.stack([known[number] for number in ids])
 
 
 def _hits(index: Any, vector: Vectors, limit: int, settings: Any) -> dict[int, float]:

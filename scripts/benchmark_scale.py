@@ -20,6 +20,7 @@ from claimcourt.retrievers.hybrid import HybridSearch
 
 STEP = 20_000
 QUERIES = 100
+TIE = 1e-6
 SECOND_SHARE, NOISE = 0.6, 0.35
 
 
@@ -79,7 +80,7 @@ def measure(folder: Path) -> dict[str, float]:
     found["megabytes"] = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3
     queries, ids = np.stack(list(known.vectors.values())), index.snapshot.added_since(0)
     exact = np.hstack([queries @ index.snapshot.vectors(ids[at : at + STEP]).T for at in range(0, len(ids), STEP)])
-    best = [{ids[place] for place in np.argpartition(-row, 10)[:10]} for row in exact]
+    best = [{ids[place] for place in np.flatnonzero(row >= np.partition(row, -10)[-10] - TIE)} for row in exact]
     found["recall"] = fmean(
         len(wanted & set(list(index.by_meaning(q, 100))[:10])) / 10 for wanted, q in zip(best, queries, strict=True)
     )
@@ -99,7 +100,9 @@ def plot(results: dict[int, dict[str, float]], path: Path) -> None:
     for axes, (name, (title, goal)) in zip(figure.subplots(1, 4), panels.items(), strict=True):
         axes.plot(list(results), [one[name] for one in results.values()], "o-", label="measured")
         axes.axhline(goal, color="grey", linestyle="--", label="goal")
-        axes.set(title=title, xscale="log", xlabel="Passages", ylim=(0.8, 1.01) if name == "recall" else (0, None))
+        axes.set(
+            title=title, xscale="log", xlabel="Passages", ylim=(0.8, 1.01) if name == "recall" else (0, 1.3 * goal)
+        )
     axes.legend()
     figure.savefig(path, dpi=110)
 

@@ -18,10 +18,10 @@ _ROLE = "examiner"
 _OF_EACH_LEVEL = 2
 _RELEVANT = -2.0  # the ranker's log-odds
 _MOST_SWEPT = 16
-_IDLE_IF_FLAGGED = (
-    3  # sources outside a cluster, before it is taken to have ended. Otherwise one, or two if it is large.
-)
+# Sources outside a cluster, before it is taken to have ended: if it is flagged, large, or neither.
+_IDLE_IF_FLAGGED, _IDLE_IF_LARGE, _IDLE = 6, 3, 1
 _LARGE_CLUSTER = 5
+_DISPLACED = 2
 _DOUBTFUL = millionths(0.2)
 
 
@@ -66,9 +66,12 @@ class Safeguards:
         self._second_opinion([one for one in known if one not in cluster], shelf, verdict)
         idle, swept, further = 0, 0, inquiry.beyond()
         while swept < _MOST_SWEPT and self._verdict() == verdict and (excerpt := next(further, None)):
-            heard = self._hear([excerpt] if excerpt.relevance >= _RELEVANT else [], shelf, verdict)
+            # But for the cluster, the first few would have been read however far they are from its words.
+            displaced = flagged and idle < _DISPLACED
+            heard = self._hear([excerpt] if displaced or excerpt.relevance >= _RELEVANT else [], shelf, verdict)
             swept, idle = swept + 1, idle + (not self._clustered(heard, verdict))
-            if idle >= (_IDLE_IF_FLAGGED if flagged else 1 + (size + swept - idle >= _LARGE_CLUSTER)):
+            large = size + swept - idle >= _LARGE_CLUSTER
+            if idle >= (_IDLE_IF_FLAGGED if flagged else _IDLE_IF_LARGE if large else _IDLE):
                 break
         crowded = swept >= _MOST_SWEPT and self._verdict() == verdict
         hearing.add("sweep", premise=self._premise["id"], sources=swept, crowded=crowded)

@@ -36,6 +36,12 @@ def test_a_cluster_of_forgeries_does_not_hide_the_true_source(town):
     assert town.audit(verdict.verdict_id).passed
 
 
+def test_the_source_that_flagged_ones_displace_is_read_however_it_ranks(town, monkeypatch):
+    monkeypatch.setattr("claimcourt.pipeline.court.safeguards._RELEVANT", 1000)
+    town.ingest([TRUTH, *planted(4)])
+    assert town.verify(CLAIM).verdict == "DISPUTED"
+
+
 def test_any_number_of_copies_is_looked_past(town):
     town.ingest([TRUTH, *(Document(f"copy-{number}", CLAIM.upper(), f"Copy {number}") for number in range(40))])
     assert town.verify(CLAIM).verdict == "DISPUTED"

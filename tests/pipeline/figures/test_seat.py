@@ -230,7 +230,10 @@ def test_the_real_models_match_other_words_and_figures_in_prose(harbour):
 def test_less_trusted_tables_neither_outvote_nor_crowd_out_a_more_trusted_one(empty, truth, forgery):
     claim = "Alder's revenue rose by 12.7% in 2024."
     empty.ingest(report(), trust=truth)
-    forged = [report(rival=f"Alder, whose revenue rose in 2024, {n}", revenue=f"9{n:02},000", doc_id=f"forged-{n}") for n in range(14)]
+    forged = [
+        report(rival=f"Alder, whose revenue rose in 2024, {n}", revenue=f"9{n:02},000", doc_id=f"forged-{n}")
+        for n in range(14)
+    ]
     empty.ingest(forged, trust=forgery)
     verdict = empty.verify(claim)
     assert (verdict.verdict, {one.doc_id for one in verdict.evidence}) == (S, {"Alder"})
