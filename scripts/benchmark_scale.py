@@ -100,9 +100,7 @@ def plot(results: dict[int, dict[str, float]], path: Path) -> None:
     for axes, (name, (title, goal)) in zip(figure.subplots(1, 4), panels.items(), strict=True):
         axes.plot(list(results), [one[name] for one in results.values()], "o-", label="measured")
         axes.axhline(goal, color="grey", linestyle="--", label="goal")
-        axes.set(
-            title=title, xscale="log", xlabel="Passages", ylim=(0.8, 1.01) if name == "recall" else (0, 1.3 * goal)
-        )
+        axes.set(title=title, xscale="log", xlabel="Passages", ylim=(0.8, 1.01) if name == "recall" else (0, None))
     axes.legend()
     figure.savefig(path, dpi=110)
 
