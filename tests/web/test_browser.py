@@ -51,7 +51,9 @@ def test_upload_verify_open_overrule_and_download(serving, browsing, root, write
         expect(page.locator(".exhibit.REFUTED").first).to_contain_text("diesel")
         page.wait_for_load_state()
         page.keyboard.press("o")
-        page.keyboard.type("Disputed\tThe spare boat does.\tNight desk\n")
+        for typed, key in (("Disputed", "Tab"), ("", "Tab"), ("The spare boat does.", "Tab"), ("Night desk", "Enter")):
+            page.keyboard.type(typed)
+            page.keyboard.press(key)
         expect(page.locator("#human")).to_contain_text("Night desk overruled the court with DISPUTED")
         expect(page.locator("#court")).to_contain_text("Refuted")
         page.goto(batch)
