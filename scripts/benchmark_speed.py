@@ -17,6 +17,7 @@ from commands import claimcourt, python
 from public_sets import DEV_SETS, SEED, Row, arguments, opened, rows
 
 from claimcourt.corpora.documents import Document
+from claimcourt.corpora.languages import other_language
 from claimcourt.pipeline.batch import Batch
 from claimcourt.pipeline.calibration import SHIPPED
 from claimcourt.pipeline.claims import Claim
@@ -43,7 +44,8 @@ def written(path: Path, items: Sequence[Row]) -> Path:
 def warmed(args: argparse.Namespace, precision: str) -> Site:
     site = Site(args.workspace, args.set)
     site.config = replace(site.config, precision=precision)
-    site.index(), site.models.embedder.embed(["a"]), site.models.ranker.rank("a", ["b"])
+    site.index(), site.models.embedder.embed(["a"]), site.models.ranker.rank([("a", "b")])
+    other_language("Ships sail daily")  # loads its model
     for reader, adapter in (("base", SHIPPED / "base"), ("base", None), ("large", SHIPPED / "large")):
         site.models.readers[reader].read([("a", "b")], adapter)
     return site

@@ -18,7 +18,7 @@ from claimcourt.pipeline.models import bert
 from claimcourt.pipeline.models.deberta import PackedDeberta
 from claimcourt.pipeline.models.hub import RANKER, READERS, Checkpoint
 from claimcourt.pipeline.models.layers import Layer, StoredLayers
-from claimcourt.pipeline.models.packed import in_passes
+from claimcourt.pipeline.models.passes import in_passes
 from claimcourt.pipeline.models.windows import load_tokenizer
 
 PAIRS_PER_SET = 8

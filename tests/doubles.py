@@ -25,7 +25,12 @@ class WordEmbedder:
 
 class WordRanker:
     def rank(self, query, texts):
-        return [18 * coverage(query, text) - 9 for text in texts]
+        return WordPairRanker().rank([(query, text) for text in texts])
+
+
+class WordPairRanker:
+    def rank(self, pairs):
+        return [18 * coverage(query, text) - 9 for query, text in pairs]
 
 
 class WordReader:
@@ -47,4 +52,4 @@ class WordReader:
 
 
 def word_models():
-    return Models("words", WordEmbedder(), WordRanker(), {"base": WordReader(), "large": WordReader()})
+    return Models("words", WordEmbedder(), WordPairRanker(), {"base": WordReader(), "large": WordReader()})

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sqlite3
 from typing import Any
 
@@ -32,6 +34,7 @@ from claimcourt.cli import (
 from claimcourt.cli.options import BAD_INPUT, INTERRUPTED, Place, place_options, printable
 from claimcourt.errors import ClaimcourtError
 
+_ALLOCATIONS_PER_SWEEP = 50_000
 _STORAGE_FAULTS = tuple(
     f"SQLITE_{name}" for name in ("FULL", "READONLY", "IOERR", "CANTOPEN", "PERM", "BUSY", "LOCKED")
 )
@@ -72,6 +75,9 @@ def main() -> None:
       claimcourt verify claims.csv -o verdicts.csv
       claimcourt audit VERDICT_ID
     """
+    # Importing torch makes a great many objects that last, and sweeping them, then and at exit, takes nearly a second.
+    gc.set_threshold(_ALLOCATIONS_PER_SWEEP)
+    atexit.register(gc.freeze)
 
 
 _CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, stress, tune, models)

@@ -6,7 +6,7 @@ On a processor the English ones take the packed forward pass, which gives the li
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -51,10 +51,10 @@ class _Encoder:
         settings = {"device": self._hardware.torch_device(), "model_kwargs": {"dtype": self._hardware.floats}}
         return getattr(sentence_transformers, self._kind)(str(folder), local_files_only=True, **settings)
 
-    def _packed(self, forward: Callable[[Any, Any], Any], texts: Sequence[Any]) -> Any:
-        from claimcourt.pipeline.models.packed import in_passes
+    def _packed(self, forward: Callable[[Any, Any], Any], texts: Iterable[Sequence[str]]) -> Any:
+        from claimcourt.pipeline.models.passes import in_passes
 
-        return in_passes(lambda some: forward(self.layers, some), list(map(self.tokenizer.encode, *texts)), "cpu")
+        return in_passes(lambda some: forward(self.layers, some), [self.tokenizer.encode(*one) for one in texts], "cpu")
 
     @property
     def _batching(self) -> dict[str, Any]:
@@ -71,7 +71,7 @@ class LocalEmbedder(_Encoder):
         flat = [window for group in groups for window in group]
         from claimcourt.pipeline.models.bert import embeddings
 
-        rows = self._packed(embeddings, [flat]) if self.layers else self.library.encode(flat, **self._batching)
+        rows = self._packed(embeddings, zip(flat)) if self.layers else self.library.encode(flat, **self._batching)
         means = np.array([np.mean(group, axis=0) for group in regroup(rows.float().cpu().numpy(), groups)])
         return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), np.float32)
 
@@ -83,15 +83,15 @@ class LocalEmbedder(_Encoder):
 class LocalRanker(_Encoder):
     _kind = "CrossEncoder"
 
-    def rank(self, query: str, texts: Sequence[str]) -> list[float]:
-        """Log-odds that each text bears on the query; a long text scores as its best window."""
-        room = room_beside(self.tokenizer, query)
-        groups = [windows(self.tokenizer, text, room) for text in texts]
-        flat = [window for group in groups for window in group]
+    def rank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """For each (query, text), the log-odds that the text bears on it. A long text scores as its best window."""
+        room = {query: room_beside(self.tokenizer, query) for query in dict(pairs)}
+        groups = [windows(self.tokenizer, text, room[query]) for query, text in pairs]
+        flat = [(query, window) for group, (query, _) in zip(groups, pairs, strict=True) for window in group]
         from claimcourt.pipeline.models.bert import logits
 
         if self.layers:
-            scores = self._packed(logits, [[query] * len(flat), flat])[:, 0]
+            scores = self._packed(logits, flat)[:, 0]
         else:
-            scores = self.library.predict([(query, one) for one in flat], activation_fn=lambda x: x, **self._batching)
+            scores = self.library.predict(flat, activation_fn=lambda x: x, **self._batching)
         return [max(group) for group in regroup(scores.float().tolist(), groups)]

@@ -35,7 +35,7 @@ class Int8Linear:
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             steps, 1.0, _ZERO, self._packed, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        return product.mul_(step).add_(self._bias)
+        return torch.addcmul(self._bias, product, step, out=product)
 
 
 def _reach(rows: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from copy import copy
 from functools import cache, partial
 from pathlib import Path
+from threading import Lock
 from typing import Any, Protocol
 
 import torch
@@ -50,6 +51,7 @@ class StoredLayers:
         self._own: dict[tuple[str, ...], Layer] = {}  # those that the adapter changes
         self._changes: dict[str, Tensor] = {}
         self._strength = 0.0
+        self._loading = Lock()  # two passes run at once
 
     def adapted(self, adapter: Path) -> StoredLayers:
         """It shares the layers that the adapter leaves alone."""
@@ -62,9 +64,10 @@ class StoredLayers:
 
     def linear(self, *names: str) -> Layer:
         made = self._own if any(f"{name}.lora_A.weight" in self._changes for name in names) else self._shared
-        if names not in made:
-            centre = self._centres.get(names[0])
-            made[names] = self.exact(*names) if centre is None else Int8Linear(*self._joined(names), centre)
+        with self._loading:
+            if names not in made:
+                centre = self._centres.get(names[0])
+                made[names] = self.exact(*names) if centre is None else Int8Linear(*self._joined(names), centre)
         return made[names]
 
     def exact(self, *names: str) -> Layer:

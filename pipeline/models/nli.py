@@ -46,7 +46,7 @@ class NliModel:
         inputs = [
             self.encode(window, claim) for group, (_, claim) in zip(groups, pairs, strict=True) for window in group
         ]
-        from claimcourt.pipeline.models.packed import in_passes
+        from claimcourt.pipeline.models.passes import in_passes
 
         logits = in_passes(self.network(adapter).logits, inputs, self._layers.device)
         scores: list[list[float]] = logits[:, self.label_columns].softmax(-1).tolist()

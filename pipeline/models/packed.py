@@ -2,34 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
-from typing import TypeVar
 
 import torch
 from torch import Tensor
 
 from claimcourt.pipeline.models.layers import Layers
 
-T = TypeVar("T", bound=Sized)
 Attend = Callable[[Tensor, Tensor, Tensor], Tensor]
-
-_TOKENS_PER_PASS = 448  # enough to pay for streaming the weights, and few enough to stay in the processor's cache
-_TOKENS_PER_GPU_PASS = 16384
-
-
-def in_passes(forward: Callable[[Sequence[T]], Tensor], inputs: Sequence[T], device: str) -> Tensor:
-    """A row for each input."""
-    most, held = _TOKENS_PER_PASS if device == "cpu" else _TOKENS_PER_GPU_PASS, 0
-    groups: list[list[T]] = [[]]
-    for one in inputs:
-        if held >= most:
-            groups.append([])
-            held = 0
-        groups[-1].append(one)
-        held += len(one)
-    with torch.inference_mode():
-        return torch.cat([forward(group) for group in groups])
 
 
 def end_to_end(sequences: Iterable[Iterable[int]]) -> Tensor:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -70,23 +71,22 @@ class Runtime:
         return self._models.profile == "english"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return np.stack(self._cache.scores(self._identity("embedder"), texts, self._models.embedder.embed))
+        return np.stack(self._scores(self._identity("embedder"), texts, self._models.embedder.embed))
 
     def rank(self, query: str, texts: Sequence[str]) -> list[float]:
-        def compute(pairs: list[tuple[str, str]]) -> list[float]:
-            return self._models.ranker.rank(query, [text for _, text in pairs])
-
-        rows = self._cache.scores(self._identity("ranker"), [(query, text) for text in texts], compute)
+        rows = self._scores(self._identity("ranker"), [(query, text) for text in texts], self._models.ranker.rank)
         return [float(row[0]) for row in rows]
 
     def read(self, reader: str, adapted: bool, claim: str, passages: Sequence[str]) -> list[list[float]]:
         """For each passage alone, the chances that it supports the claim, refutes it, or does neither."""
         adapter = self._adapters.get(reader) if adapted else None
         identity = self._identity(reader, f"{reader}_adapter") if adapter else self._identity(reader)
-        pairs = [(passage, claim) for passage in passages]
         read = partial(self._models.readers[reader].read, adapter=adapter)
-        rows = self._cache.scores(identity, pairs, partial(self._models.gatherer.together, identity, read))
-        return [row.tolist() for row in rows]
+        return [row.tolist() for row in self._scores(identity, [(passage, claim) for passage in passages], read)]
+
+    def _scores(self, identity: str, inputs: Sequence[Any], compute: Callable[[list[Any]], Any]) -> list[Vectors]:
+        """From the cache, or else in one batch with whatever other claims ask of that model."""
+        return self._cache.scores(identity, inputs, partial(self._models.gatherer.together, identity, compute))
 
     def _identity(self, *parts: str) -> str:
         return " ".join(self.description[part] for part in (*parts, "precision"))

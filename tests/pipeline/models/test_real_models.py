@@ -37,8 +37,9 @@ def test_the_packed_reader_with_its_adapter_merged_gives_the_library_s_logits():
 def test_the_packed_embedder_and_ranker_give_the_library_s_scores():
     embedder, ranker, texts = LocalEmbedder(EMBEDDER, FLOATS), LocalRanker(RANKER, FLOATS), [FILLER[:400], "Café rules"]
     assert embedder.embed(texts) == pytest.approx(embedder.library.encode(texts), abs=1e-4)
-    expected = ranker.library.predict([("parking", text) for text in texts], activation_fn=lambda logits: logits)
-    assert ranker.rank("parking", texts) == pytest.approx(expected, abs=1e-3)
+    pairs = [(query, text) for query in ("parking", "a café", "Tuesday's meeting") for text in texts]
+    expected = ranker.library.predict(pairs, activation_fn=lambda logits: logits)
+    assert ranker.rank(pairs) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="int8 runs on x86 alone")
@@ -75,7 +76,7 @@ def test_an_adapter_changes_the_reading_and_leaves_no_trace(real):
 def test_text_past_a_window_is_still_read_ranked_and_embedded(real):
     long, claim = f"{FILLER}The mill burned down in 1902.", "The mill was destroyed by fire."
     assert real.readers["base"].read([(long, claim)], None)[0][0] > 0.5
-    with_it, without = real.ranker.rank(claim, [long, FILLER])
+    with_it, without = real.ranker.rank([(claim, long), (claim, FILLER)])
     assert with_it > without
     with_it, without, wanted = real.embedder.embed([long, FILLER, claim])
     assert with_it @ wanted > without @ wanted
