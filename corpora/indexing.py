@@ -20,7 +20,7 @@ from claimcourt.errors import StorageError
 
 log = logging.getLogger(__name__)
 
-_FORMAT = 3  # raise it when the layout or the analyser changes, and indexes rebuild themselves
+_FORMAT = 4  # raise it when the layout or the analyser changes, and indexes rebuild themselves
 _MANIFEST = "manifest.json"
 _FAULTS = (OSError, RuntimeError, ValueError, KeyError, TypeError)  # the system's, faiss's, tantivy's and JSON's
 _MOST_HIDDEN = 0.02  # of a large index

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 import tantivy
 
@@ -49,13 +50,15 @@ def _spaced(text: str) -> str:
 class LexicalIndex:
     def __init__(self, index: tantivy.Index) -> None:
         index.register_tokenizer("claimcourt", _ANALYZER)
+        # A generation never changes, and a watcher would write its lock file into a folder that is being removed.
+        index.config_reader("manual")
         self._index = index
         self._searcher = index.searcher()
 
     @classmethod
     def create(cls, folder: Path) -> LexicalIndex:
         schema = tantivy.SchemaBuilder()
-        schema.add_integer_field("id", stored=True, indexed=True)
+        schema.add_integer_field("id", indexed=True, fast=True)
         for field in _FIELD_WEIGHTS:
             schema.add_text_field(field, tokenizer_name="claimcourt", index_option="freq")
         folder.mkdir()
@@ -101,4 +104,5 @@ class LexicalIndex:
 
     def _hits(self, query: tantivy.Query, limit: int) -> dict[int, float]:
         hits = self._searcher.search(query, limit, count=False).hits
-        return {self._searcher.doc(address)["id"][0]: score for score, address in hits}
+        ids = cast(list[int], self._searcher.fast_field_values("id", [address for _, address in hits]))
+        return {number: score for number, (score, _) in zip(ids, hits, strict=True)}
