@@ -89,3 +89,12 @@ def test_a_moved_workspace_still_works(town):
     moved = Workspace(Path(".claimcourt").rename("elsewhere"))
     assert moved.verify(CLAIMS[0]) == verdict
     assert moved.audit(verdict.verdict_id).passed
+
+
+def test_claims_of_a_list_share_the_ranker_s_and_the_embedder_s_batches(town, models, monkeypatch):
+    ranked, embedded = [], []
+    rank, embed = models.ranker.rank, models.embedder.embed
+    monkeypatch.setattr(models.ranker, "rank", lambda pairs: ranked.append(set(dict(pairs))) or rank(pairs))
+    monkeypatch.setattr(models.embedder, "embed", lambda texts: embedded.append(set(texts)) or embed(texts))
+    list(town.verify_many(CLAIMS))
+    assert ranked[0] == embedded[0] == set(CLAIMS)
