@@ -31,6 +31,9 @@ _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\U00020000-\U0002ffff]+")
 _SURROUNDING_CHARS = 1500
 # A claim's terms are often spread over neighbouring passages, so those count too.
 _FIELD_WEIGHTS = {"text": 0.15, "surroundings": 0.85}
+# A term in more passages than this says little of which neighbour is best, and its lists take most of a search's time.
+_COMMON = 50_000
+_COMMON_FIELD_WEIGHTS = {"surroundings": 1.0}
 
 
 def terms(text: str) -> list[str]:
@@ -88,7 +91,7 @@ class LexicalIndex:
             [
                 (tantivy.Occur.Should, build.boost_query(build.term_query(schema, field, term, "freq"), weight))
                 for term in dict.fromkeys(terms(text))
-                for field, weight in _FIELD_WEIGHTS.items()
+                for field, weight in self._field_weights(term).items()
             ]
         )
         if among is None:
@@ -101,6 +104,9 @@ class LexicalIndex:
         occur = tantivy.Occur.MustNot if among is None else tantivy.Occur.Must
         clauses = [(tantivy.Occur.Must, query), (occur, build.const_score_query(listed, 0.0))]
         return self._hits(build.boolean_query(clauses), limit)
+
+    def _field_weights(self, term: str) -> dict[str, float]:
+        return _COMMON_FIELD_WEIGHTS if self._searcher.doc_freq("text", term) > _COMMON else _FIELD_WEIGHTS
 
     def _hits(self, query: tantivy.Query, limit: int) -> dict[int, float]:
         hits = self._searcher.search(query, limit, count=False).hits

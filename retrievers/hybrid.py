@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from claimcourt.corpora.documents import Document, Passage
@@ -33,7 +34,9 @@ class HybridSearch:
         vector = self._embedder.embed([query])[0]
         depth = max(_DEPTH, limit)
         while True:
-            words, meaning = self._by_words(query, depth), self._index.by_meaning(vector, depth)
+            with ThreadPoolExecutor(1) as beside:  # tantivy and faiss both let other threads run
+                lexical = beside.submit(self._by_words, query, depth)
+                meaning, words = self._index.by_meaning(vector, depth), lexical.result()
             owners = self._index.owners(words.keys() | meaning.keys())
             # One long document can fill the list alone, so look further until there are enough others.
             if len(meaning) < depth or len(set(owners.values())) >= limit:

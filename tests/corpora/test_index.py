@@ -4,6 +4,7 @@ import pytest
 
 from claimcourt import Claim, Document, Workspace
 from claimcourt.corpora import indexing
+from claimcourt.pipeline.site import Site
 
 
 @pytest.fixture
@@ -74,3 +75,14 @@ def test_a_large_index_is_searched_within_sources_and_by_trust(large):
     assert large.verify(Claim("Plot w9 lies by field f9.", sources="d10")).verdict == "NOT_ENOUGH_INFO"
     large.set_trust("low", "d9")
     assert [one.trust for one in large.verify("Plot w9 lies by field f9.").evidence] == ["low"]
+
+
+def test_a_common_term_still_finds_its_passages_and_a_rare_one_picks_among_neighbours(empty, monkeypatch):
+    monkeypatch.setattr("claimcourt.corpora.lexical._COMMON", 1)
+    filler = "The harbour wall was inspected again. " * 22
+    empty.ingest([Document("log", f"{filler}\n\nA walrus lay there. {filler}"), Document("other", "Bread is dear.")])
+    index = Site(Path(".claimcourt"), "default").index()
+    assert {index.passage(one).document.id for one in index.by_words("harbour", 10)} == {"log"}
+    best, *others = index.by_words("harbour walrus", 10)
+    assert others
+    assert "walrus" in index.passage(best).text
