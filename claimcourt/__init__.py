@@ -10,11 +10,11 @@ if TYPE_CHECKING:
     from claimcourt.corpora.documents import Document
     from claimcourt.errors import ClaimcourtError
     from claimcourt.evaluator import CourtEvaluator
-    from claimcourt.pipeline.claims import Claim
     from claimcourt.pipeline.court.seats import Seat
-    from claimcourt.pipeline.decisions import Decision
-    from claimcourt.pipeline.questions import Question
-    from claimcourt.pipeline.verdicts import Verdict
+    from claimcourt.pipeline.inputs.claims import Claim
+    from claimcourt.pipeline.inputs.questions import Question
+    from claimcourt.pipeline.results.decisions import Decision
+    from claimcourt.pipeline.results.verdicts import Verdict
     from claimcourt.workspace import Workspace
 
 __all__ = [
@@ -32,14 +32,14 @@ __all__ = [
 
 # Imported on first use, so that `--help` and `audit` start at once.
 _HOMES = {
-    "Claim": "pipeline.claims",
+    "Claim": "pipeline.inputs.claims",
     "ClaimcourtError": "errors",
     "CourtEvaluator": "evaluator",
-    "Decision": "pipeline.decisions",
+    "Decision": "pipeline.results.decisions",
     "Document": "corpora.documents",
-    "Question": "pipeline.questions",
+    "Question": "pipeline.inputs.questions",
     "Seat": "pipeline.court.seats",
-    "Verdict": "pipeline.verdicts",
+    "Verdict": "pipeline.results.verdicts",
     "Workspace": "workspace",
     "audit_bundle": "auditing",
 }

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from claimcourt.locations import PathLike, workspace_folder
-from claimcourt.pipeline.archive import Archive
-from claimcourt.pipeline.records import bundle_of, mark_keys
-from claimcourt.pipeline.staleness import sources_check
+from claimcourt.pipeline.review.staleness import sources_check
+from claimcourt.pipeline.storage.folder import Storage
+from claimcourt.pipeline.storage.records import bundle_of, mark_keys
 from claimcourt.provenance.audit import Audit, audit
 from claimcourt.provenance.bundle import Bundle, read_bundle
 from claimcourt.provenance.checks import Check, checked
@@ -25,40 +25,40 @@ def audit_bundle(
     path: PathLike, *, key: PathLike | None = None, workspace: PathLike | None = None, replay: bool = False
 ) -> Audit:
     """Check a bundle file. Trust comes from the `key` file, or else from the workspace, if there is one."""
-    return _audited(read_bundle(Path(path)), Archive(workspace_folder(workspace)), key, replay)
+    return _audited(read_bundle(Path(path)), Storage(workspace_folder(workspace)), key, replay)
 
 
 def audit_verdict(
-    archive: Archive, verdict_id: str, key: PathLike | None, replay: bool, since: PathLike | None
+    storage: Storage, verdict_id: str, key: PathLike | None, replay: bool, since: PathLike | None
 ) -> Audit:
     note = read_checkpoint(Path(since)) if since else None
-    result = _audited(bundle_of(archive, verdict_id, with_sources=True), archive, key, replay)
-    more = sources_check(archive.db, result.entries) if result.entries else []
+    result = _audited(bundle_of(storage, verdict_id, with_sources=True), storage, key, replay)
+    more = sources_check(storage.db, result.entries) if result.entries else []
     if note:
-        with _history(archive, key) as history:
+        with _history(storage, key) as history:
             more.append(checked("since", partial(history.since, note)))
     return replace(result, checks=[*result.checks, *more])
 
 
-def audit_log(archive: Archive, key: PathLike | None, since: PathLike | None, progress: Callable[[], None]) -> LogAudit:
+def audit_log(storage: Storage, key: PathLike | None, since: PathLike | None, progress: Callable[[], None]) -> LogAudit:
     # The kept checkpoint is read first, so that a verdict sealed meanwhile can't put it ahead of the log.
-    note, kept = read_checkpoint(Path(since)) if since else None, archive.witness.note()
-    with _history(archive, key) as history:
-        result, more = history.audit(archive.keyring.watermark_secrets(), progress), []
+    note, kept = read_checkpoint(Path(since)) if since else None, storage.witness.note()
+    with _history(storage, key) as history:
+        result, more = history.audit(storage.keyring.watermark_secrets(), progress), []
         if kept:
-            more.append(_against_kept(checked("latest", partial(history.since, kept)), archive.witness.path))
+            more.append(_against_kept(checked("latest", partial(history.since, kept)), storage.witness.path))
         if note:
             more.append(checked("since", partial(history.since, note)))
     return replace(result, checks=[*result.checks, *more])
 
 
-def _audited(bundle: Bundle, archive: Archive, key: PathLike | None, replay: bool) -> Audit:
-    result = audit(bundle, _trusted(archive, key), partial(mark_keys, archive))
+def _audited(bundle: Bundle, storage: Storage, key: PathLike | None, replay: bool) -> Audit:
+    result = audit(bundle, _trusted(storage, key), partial(mark_keys, storage))
     if not replay or not result.entries:
         return result
-    from claimcourt.pipeline.replay import replayed
+    from claimcourt.pipeline.review.replay import replayed
 
-    return replace(result, checks=[*result.checks, checked("replay", lambda: replayed(archive, result.entries))])
+    return replace(result, checks=[*result.checks, checked("replay", lambda: replayed(storage, result.entries))])
 
 
 def _against_kept(check: Check, path: Path) -> Check:
@@ -68,13 +68,13 @@ def _against_kept(check: Check, path: Path) -> Check:
 
 
 @contextmanager
-def _history(archive: Archive, key: PathLike | None) -> Iterator[History]:
+def _history(storage: Storage, key: PathLike | None) -> Iterator[History]:
     """The log at one moment, whatever is sealed meanwhile."""
-    _ = archive.log
-    with closing(archive.connect()) as db:
+    _ = storage.log
+    with closing(storage.connect()) as db:
         db.execute("BEGIN")
-        yield History(db, _trusted(archive, key))
+        yield History(db, _trusted(storage, key))
 
 
-def _trusted(archive: Archive, key: PathLike | None) -> list[PublicKey]:
-    return read_public_keys(Path(key)) if key else archive.keyring.trusted()
+def _trusted(storage: Storage, key: PathLike | None) -> list[PublicKey]:
+    return read_public_keys(Path(key)) if key else storage.keyring.trusted()

@@ -13,8 +13,8 @@ from typing import Any
 from claimcourt.corpora.textfiles import NOT_XML, storable
 from claimcourt.errors import InputError
 from claimcourt.locations import replacing, replacing_path
-from claimcourt.pipeline.decisions import Decision
-from claimcourt.pipeline.verdicts import Verdict, beside
+from claimcourt.pipeline.results.decisions import Decision
+from claimcourt.pipeline.results.verdicts import Verdict, beside
 
 Result = Verdict | Decision
 

@@ -19,28 +19,29 @@ from claimcourt.corpora.store import Corpus, corpus_names
 from claimcourt.exports.formats import exported
 from claimcourt.locations import PathLike, replacing, workspace_folder
 from claimcourt.outputs import write_rows
-from claimcourt.pipeline import searching
-from claimcourt.pipeline.batch import Batch
-from claimcourt.pipeline.claimfiles import RowFile, read_claims, read_labelled, read_with_any_labels
-from claimcourt.pipeline.claims import Claim, Unreadable
-from claimcourt.pipeline.cluster.connection import Cluster, embedder_on
-from claimcourt.pipeline.convening import convene
+from claimcourt.pipeline.cluster.connection import Cluster
+from claimcourt.pipeline.cluster.coordinator import embedder_on, run_on
 from claimcourt.pipeline.court.options import CourtOptions
-from claimcourt.pipeline.decisions import Deciding, Decision
-from claimcourt.pipeline.desk import arbitration
-from claimcourt.pipeline.desk.docket import Docket, Listing
-from claimcourt.pipeline.desk.recheck import Recheck, recheck
 from claimcourt.pipeline.drafts.answers import AnswerCheck, Context, check_answer, check_answers
 from claimcourt.pipeline.drafts.findings import DraftCheck, check_draft
 from claimcourt.pipeline.drafts.manuscripts import read_manuscript
-from claimcourt.pipeline.evaluation import Evaluation, evaluate
-from claimcourt.pipeline.questions import Question, read_questions
-from claimcourt.pipeline.records import intact_record
-from claimcourt.pipeline.searching import Hit
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.evaluation.report import Evaluation, evaluate
+from claimcourt.pipeline.inputs.claimfiles import RowFile, read_claims, read_labelled, read_with_any_labels
+from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.inputs.questions import Question, read_questions
+from claimcourt.pipeline.results.decisions import Decision
+from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
+from claimcourt.pipeline.review import arbitration
+from claimcourt.pipeline.review.recheck import Recheck, recheck
+from claimcourt.pipeline.run.batch import Batch
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, Listing, stored_verdict
+from claimcourt.pipeline.run.decisions import Deciding
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.search import Hit, hits, strategy
+from claimcourt.pipeline.run.setup import set_up_court
+from claimcourt.pipeline.storage.records import intact_record
 from claimcourt.pipeline.stress.report import StressReport
 from claimcourt.pipeline.training.tuning import TuningReport, tune
-from claimcourt.pipeline.verdicts import HumanRuling, Verdict
 from claimcourt.provenance.audit import Audit
 from claimcourt.provenance.blame import Blame, blame
 from claimcourt.provenance.history import LogAudit
@@ -62,7 +63,7 @@ class Workspace:
     """
 
     def __init__(self, path: PathLike | None = None, *, corpus: str = "default", device: str | None = None) -> None:
-        self._site = Site(workspace_folder(path), corpus, device)
+        self._resources = Resources(workspace_folder(path), corpus, device)
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +72,7 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        self._site.close()
+        self._resources.close()
 
     def ingest(
         self,
@@ -97,42 +98,42 @@ class Workspace:
         single = isinstance(items, str | os.PathLike | Document) or hasattr(items, "get_content")
         columns = Columns(text_column, id_column, title_column)
         settings: dict[str, Any] = {"sync": sync, "encoding": encoding, "date": None if date is None else str(date)}
-        with embedder_on(Cluster.wanted(scheduler, workers), self._site) as embedder:
+        with embedder_on(Cluster.wanted(scheduler, workers), self._resources) as embedder:
             given = [items] if single else items
-            return self._site.ingest(given, progress, columns=columns, trust=trust, embedder=embedder, **settings)
+            return self._resources.ingest(given, progress, columns=columns, trust=trust, embedder=embedder, **settings)
 
     def set_trust(self, level: str, documents: str | Iterable[str]) -> int:
         """`documents` are ids, or globs over ids and paths. Returns how many changed."""
-        return self._site.set_trust(level, [documents] if isinstance(documents, str) else list(documents))
+        return self._resources.set_trust(level, [documents] if isinstance(documents, str) else list(documents))
 
     def reindex(self, *, progress: Callable[[], None] = _quiet) -> bool:
         """Embed the corpus again after a change of `profile`. Returns whether it needed that."""
-        return self._site.reindex(progress)
+        return self._resources.reindex(progress)
 
     def corpora(self) -> list[CorpusInfo]:
-        names = corpus_names(self._site.db) if self._site.exists else []
-        return [Corpus(self._site.db, name).snapshot().info() for name in names]
+        names = corpus_names(self._resources.db) if self._resources.exists else []
+        return [Corpus(self._resources.db, name).snapshot().info() for name in names]
 
     def documents(self) -> Iterator[Document]:
-        snapshot = self._site.corpus().snapshot()
+        snapshot = self._resources.corpus().snapshot()
         return (snapshot.document(label.id) for _, label in snapshot.labels())
 
     def document(self, doc_id: str) -> Document:
-        return self._site.corpus().snapshot().document(doc_id)
+        return self._resources.corpus().snapshot().document(doc_id)
 
     def remove(self, doc_ids: str | Iterable[str]) -> None:
         """Take documents out of the corpus: all of them, or none if an id is unknown. Old verdicts still audit."""
-        self._site.corpus().remove([doc_ids] if isinstance(doc_ids, str) else doc_ids)
+        self._resources.corpus().remove([doc_ids] if isinstance(doc_ids, str) else doc_ids)
 
     def search(self, query: str, k: int = 10, *, retriever: str = "hybrid") -> list[Hit]:
         """`retriever` is hybrid, pro, contra or progressive."""
-        return searching.hits(searching.strategy(self._site, retriever, k)(query))
+        return hits(strategy(self._resources, retriever, k)(query))
 
     def retriever(self, kind: str = "hybrid", k: int = 10) -> BaseRetriever:
         """The same search as a llama-index retriever, over the corpus as it is now."""
         from claimcourt.retrievers.llama import CorpusRetriever
 
-        return CorpusRetriever(searching.strategy(self._site, kind, k))
+        return CorpusRetriever(strategy(self._resources, kind, k))
 
     def verify(
         self,
@@ -174,12 +175,11 @@ class Workspace:
         cluster = Cluster.wanted(scheduler, workers)
         if isinstance(claims, str | os.PathLike):
             file = RowFile(Path(claims), claim_column, encoding)
-            return self._batch(read_claims(file), effort, debate, cache, court, as_of).run_on(
-                cluster, read_claims(file)
-            )
+            batch = self._batch(read_claims(file), effort, debate, cache, court, as_of)
+            return run_on(cluster, batch, read_claims(file))
         batch = self._batch([], effort, debate, cache, court, as_of)
         batch.reads_ahead = isinstance(claims, Sized)
-        return batch.run_on(cluster, (Claim(claim) if isinstance(claim, str) else claim for claim in claims))
+        return run_on(cluster, batch, (Claim(claim) if isinstance(claim, str) else claim for claim in claims))
 
     def check(
         self,
@@ -291,7 +291,7 @@ class Workspace:
         from claimcourt.pipeline.stress.drill import ATTACKS, Drill, scratch_copy
 
         cases = read_with_any_labels(RowFile(Path(claims), claim_column, encoding))
-        with scratch_copy(self._site) as copy:
+        with scratch_copy(self._resources) as copy:
             return Drill(copy, cases, effort, progress).run(
                 [attacks] if isinstance(attacks, str) else attacks or ATTACKS
             )
@@ -305,18 +305,18 @@ class Workspace:
         encoding: str | None = None,
     ) -> TuningReport:
         """Fit this workspace to a file of labelled claims. The result is kept only if held-out claims improve."""
-        return tune(self._site, read_labelled(RowFile(Path(labelled), claim_column, encoding)), progress)
+        return tune(self._resources, read_labelled(RowFile(Path(labelled), claim_column, encoding)), progress)
 
     def undo_tune(self) -> None:
-        self._site.tunings.undo()
+        self._resources.tunings.undo()
 
     def verdict(self, verdict_id: str) -> Verdict:
         """A stored one, with any human ruling on its claim."""
-        return arbitration.stored_verdict(self._site, verdict_id)
+        return stored_verdict(self._resources, verdict_id)
 
     def queue(self) -> list[Listing]:
         """The DISPUTED, unsure and flagged verdicts that nobody has ruled on, the most doubtful first."""
-        return Docket(self._site.db).queue() if self._site.exists else []
+        return CurrentVerdicts(self._resources.db).queue() if self._resources.exists else []
 
     def review(
         self,
@@ -332,21 +332,21 @@ class Workspace:
 
         If somebody has already ruled on it, this is refused unless `after` is the id of their ruling.
         """
-        return arbitration.rule_on(self._site, verdict_id, reviewer, reason, overrule, strike, after)
+        return arbitration.rule_on(self._resources, verdict_id, reviewer, reason, overrule, strike, after)
 
     def export_labels(self, path: PathLike) -> int:
         """Write the human rulings as a JSONL file for `evaluate` and `tune`. Returns how many."""
-        return write_rows(Path(path), list(arbitration.labels(self._site)))
+        return write_rows(Path(path), list(arbitration.labels(self._resources)))
 
     def recheck(self, *, progress: Callable[[], None] = _quiet) -> Recheck:
         """Verify again the claims that changes to the corpus could affect."""
-        return recheck(self._site, progress)
+        return recheck(self._resources, progress)
 
     def report(self, target: PathLike, path: PathLike) -> None:
         """Write one HTML file for a verdict's id, a batch's, or a file of verdicts."""
         from claimcourt.exports.pages import html_report
 
-        page = html_report(self._site, target)
+        page = html_report(self._resources, target)
         with replacing(Path(path)) as file:
             file.write(page)
 
@@ -354,24 +354,24 @@ class Workspace:
         self, verdict_id: str, *, key: PathLike | None = None, replay: bool = False, since: PathLike | None = None
     ) -> Audit:
         """`replay` runs the local readers again. `since` is the file of a checkpoint that the log must extend."""
-        return audit_verdict(self._site, verdict_id, key, replay, since)
+        return audit_verdict(self._resources, verdict_id, key, replay, since)
 
     def audit_all(
         self, *, key: PathLike | None = None, since: PathLike | None = None, progress: Callable[[], None] = _quiet
     ) -> LogAudit:
-        return audit_log(self._site, key, since, progress)
+        return audit_log(self._resources, key, since, progress)
 
     def checkpoint(self) -> str:
         """The log's size and root, signed, for someone else to keep."""
-        return self._site.checkpoint()
+        return self._resources.checkpoint()
 
     def blame(self, verdict_id: str) -> Blame:
         """The ruling recomputed without each source, challenge and seat."""
-        return blame(*intact_record(self._site, verdict_id))
+        return blame(*intact_record(self._resources, verdict_id))
 
     def attribute(self, text: str, verdict: PathLike | None = None, *, method: str = "auto") -> Attribution:
         """Which seat wrote which part of a text. `verdict` is an id or a bundle, and by default is looked up."""
-        return attribute(self._site, text, verdict, method)
+        return attribute(self._resources, text, verdict, method)
 
     def render(
         self,
@@ -384,7 +384,7 @@ class Workspace:
     ) -> str:
         """`format` is bundle, transcript, markdown, graphml, prov or claimreview."""
         return exported(
-            self._site, verdict_id, format, with_sources=with_sources, reveal_marks=reveal_marks, names=names
+            self._resources, verdict_id, format, with_sources=with_sources, reveal_marks=reveal_marks, names=names
         )
 
     def export(
@@ -403,7 +403,7 @@ class Workspace:
             file.write(text)
 
     def public_key(self) -> str:
-        return str(self._site.keyring.signing_key().public)
+        return str(self._resources.keyring.signing_key().public)
 
     def _batch(
         self,
@@ -414,6 +414,6 @@ class Workspace:
         court: CourtOptions,
         as_of: Day | None = None,
     ) -> Batch:
-        batch = Batch(self._site, convene(self._site, effort, debate, cache, court), cache, as_of)
+        batch = Batch(self._resources, set_up_court(self._resources, effort, debate, cache, court), cache, as_of)
         batch.require_evidence_for(claims)
         return batch

@@ -68,7 +68,7 @@ def entry_name(number: int, entry: Any) -> str:
 
 
 class Record:
-    """A verdict's entries while the court is still sitting."""
+    """A verdict's entries before they are sealed."""
 
     def __init__(self, **header: Any) -> None:
         self.entries: list[Entry] = []
@@ -95,7 +95,7 @@ class Record:
         for number, (entry, leaf) in enumerate(zip_longest(self.entries, self._leaves)):
             if entry is None or entry_hash(entry) != leaf:
                 raise RecordError(
-                    f"Entry {number} of the record changed while the court sat, so nothing was sealed. Run it again."
+                    f"Entry {number} of the record changed during the hearing, so nothing was sealed. Run it again."
                 )
 
     def count(self, kind: str) -> int:

@@ -12,12 +12,12 @@ from built_cases import Case, evidence_removed
 from public_sets import DEV_SETS, SEED, arguments, labelled, opened, rows
 
 from claimcourt.outputs import json_line
-from claimcourt.pipeline.calibration import Calibration
-from claimcourt.pipeline.convening import court_of
 from claimcourt.pipeline.court.rules import rules_for, undebated
-from claimcourt.pipeline.measures import Outcome, calibration_error, figures, judged_for_calibration
-from claimcourt.pipeline.site import Site
-from claimcourt.provenance.rulings.v1 import SIDES
+from claimcourt.pipeline.models.calibration import Calibration
+from claimcourt.pipeline.results.measures import Outcome, calibration_error, figures, judged_for_calibration
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.setup import court_of
+from claimcourt.provenance.verdicts import SIDES
 
 STANDARD = rules_for("standard")
 VARIANTS = {
@@ -36,9 +36,9 @@ VARIANTS = {
 RESAMPLES = 2000
 
 
-def run(site: Site, cases: Sequence[Case], variant: str) -> list[Outcome]:
+def run(resources: Resources, cases: Sequence[Case], variant: str) -> list[Outcome]:
     calibration = Calibration.published() if variant == "no-adapters" else Calibration.load()
-    court = court_of(site, VARIANTS[variant], calibration)
+    court = court_of(resources, VARIANTS[variant], calibration)
     return [case.hear(court).outcome(calibration.ruling["parameters"]) for case in cases]
 
 
@@ -49,9 +49,9 @@ def report(title: str, outcomes: Sequence[Outcome], **more: float) -> None:
     )
 
 
-def check_quotations(site: Site, outcomes: Sequence[Outcome]) -> None:
+def check_quotations(resources: Resources, outcomes: Sequence[Outcome]) -> None:
     exact = [
-        site.index().document(evidence.doc_id).text[quote.start : quote.end] == quote.text
+        resources.index().document(evidence.doc_id).text[quote.start : quote.end] == quote.text
         for one in outcomes
         for evidence in one.got.evidence
         for quote in evidence.quotes
@@ -83,15 +83,15 @@ def main() -> None:
     for variant in args.variants:
         pooled[variant], judged = [], []
         for name in args.sets:
-            site = opened(args.data, args.workspace, name)
+            resources = opened(args.data, args.workspace, name)
             claims = [labelled(row) for row in rows(args.data / name / "dev.jsonl")[: args.limit]]
-            cases = [Case(site, "labelled", one) for one in claims]
+            cases = [Case(resources, "labelled", one) for one in claims]
             if args.removed:
-                cases = [evidence_removed(site, one) for one in claims if one.evidence]
-            outcomes = run(site, cases, variant)
+                cases = [evidence_removed(resources, one) for one in claims if one.evidence]
+            outcomes = run(resources, cases, variant)
             report(f"{variant}, {name}", outcomes)
             if variant == "standard" and not args.removed:
-                check_quotations(site, outcomes)
+                check_quotations(resources, outcomes)
                 (args.workspace / f"{name}.jsonl").write_text("".join(json_line(one.got) for one in outcomes))
                 if name == "scifact":
                     report("  decided by no train document", unseen_documents(args.data, outcomes))

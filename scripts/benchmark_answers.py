@@ -12,7 +12,7 @@ from courts import add_model_arguments, batch_for
 from public_sets import DEV_SETS, SEED, TRAIN_SETS, Row, arguments, rows, train_fold
 
 from claimcourt.pipeline.drafts.answers import check_answer
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.run.resources import Resources
 
 
 @dataclass(frozen=True)
@@ -55,20 +55,20 @@ def balanced(passed: Sequence[bool], made: Sequence[Answer]) -> str:
     return f"{(kept + caught) / 2:.3f} (sound passed {kept:.2f}, unsound caught {caught:.2f})"
 
 
-def plain_reader(site: Site, answer: Answer) -> bool:
+def plain_reader(resources: Resources, answer: Answer) -> bool:
     """The published large reader, on the whole answer. It reads a long context by windows."""
-    [chances] = site.runtime().read("large", False, answer.text, ["\n\n".join(answer.context)])
+    [chances] = resources.runtime().read("large", False, answer.text, ["\n\n".join(answer.context)])
     return chances[0] == max(chances)
 
 
 def measure(args: argparse.Namespace) -> None:
-    site = Site(args.workspace, "answers")
+    resources = Resources(args.workspace, "answers")
     sets = args.sets or (TRAIN_SETS if args.train else DEV_SETS)
     made = [one for name in sets for one in answers(args.data, name, args.train, args.limit or 20)]
     if args.plain:
-        print("plain reader:", balanced([plain_reader(site, one) for one in made], made))
+        print("plain reader:", balanced([plain_reader(resources, one) for one in made], made))
         return
-    batch, checks = batch_for(site, args), []
+    batch, checks = batch_for(resources, args), []
     for one in made:
         checks.append(check := check_answer(batch, one.text, one.context))
         print("unsound" if one.bad else "sound", *(f"{f.verdict} {f.support}" for f in check.findings), flush=True)

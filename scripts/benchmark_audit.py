@@ -13,7 +13,7 @@ from commands import claimcourt
 from courts import add_model_arguments, batch_for
 from public_sets import arguments, labelled, opened, rows
 
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.run.resources import Resources
 from claimcourt.provenance.record import Entry
 
 SET = "check-covid"
@@ -21,21 +21,21 @@ WORDS = 5000
 SHORT_RUNS = 5
 
 
-def records(site: Site, args: argparse.Namespace) -> list[list[Entry]]:
+def records(resources: Resources, args: argparse.Namespace) -> list[list[Entry]]:
     claims = [labelled(row).claim for row in rows(args.data / SET / "dev.jsonl")[: args.limit]]
-    marked, plain = (list(batch_for(site, args, watermark=on).run(claims)) for on in (True, False))
+    marked, plain = (list(batch_for(resources, args, watermark=on).run(claims)) for on in (True, False))
     same = sum(a.probabilities == b.probabilities for a, b in zip(marked, plain, strict=True))
     print(f"with marks off, {same} of {len(claims)} verdicts have the same probabilities", flush=True)
-    return [site.log.entries(str(verdict.verdict_id)) for verdict in marked]
+    return [resources.log.entries(str(verdict.verdict_id)) for verdict in marked]
 
 
-def filled(site: Site, real: list[list[Entry]], count: int, folder: Path) -> list[str]:
+def filled(resources: Resources, real: list[list[Entry]], count: int, folder: Path) -> list[str]:
     """A workspace with the real records sealed over and over, each time as another verdict. Returns their ids."""
-    shutil.copytree(site.folder / "keys", folder / "keys")
-    copy = Site(folder, SET)
+    shutil.copytree(resources.folder / "keys", folder / "keys")
+    copy = Resources(folder, SET)
     key = copy.keyring.signing_key()
     with copy.db as db:
-        db.executemany("INSERT INTO texts VALUES (?, ?)", map(tuple, site.db.execute("SELECT * FROM texts")))
+        db.executemany("INSERT INTO texts VALUES (?, ?)", map(tuple, resources.db.execute("SELECT * FROM texts")))
         repeated = enumerate(islice(cycle(real), count))
         names = [copy.log.append([header | {"nonce": str(n)}, *rest], key) for n, (header, *rest) in repeated]
     copy.close()
@@ -47,10 +47,10 @@ def main() -> None:
     parser.add_argument("--verdicts", type=int, default=10_000)
     add_model_arguments(parser)
     args = parser.parse_args()
-    site = opened(args.data, args.workspace, SET)
-    real = sorted(records(site, args), key=len, reverse=True)
+    resources = opened(args.data, args.workspace, SET)
+    real = sorted(records(resources, args), key=len, reverse=True)
     with tempfile.TemporaryDirectory() as scratch:
-        longest = filled(site, real, args.verdicts, Path(scratch))[0]
+        longest = filled(resources, real, args.verdicts, Path(scratch))[0]
         run = claimcourt("--workspace", scratch, "audit", "--all")
         print(f"{run.output}{fmean(map(len, real)):.0f} entries each: {run.seconds:.1f} s")
         said = " ".join(entry["text"] for record in real for entry in record if entry["kind"] == "move")

@@ -12,20 +12,21 @@ from string import ascii_uppercase
 from courts import add_model_arguments, audited, batch_for, seats_for
 from public_sets import SEED, Row, arguments, opened, rows
 
-from claimcourt.pipeline.decisions import Deciding, Decision
-from claimcourt.pipeline.questions import Question
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.inputs.questions import Question
+from claimcourt.pipeline.results.decisions import Decision
+from claimcourt.pipeline.run.decisions import Deciding
+from claimcourt.pipeline.run.resources import Resources
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO
 from claimcourt.retrievers.vocabulary import figures, names
 
 OPTIONS = 4
 
 
-def among_distractors(row: Row, site: Site, others: Sequence[Row]) -> Row:
+def among_distractors(row: Row, resources: Resources, others: Sequence[Row]) -> Row:
     """Names or figures from the question's own pages, so that finding the page is not enough. Then other answers."""
     answer, rng = row["answer"].strip(" ,."), random.Random(f"{SEED} {row['id']}")
-    pages = " ".join(site.index().document(name).text for name in row["relevant"])
+    pages = " ".join(resources.index().document(name).text for name in row["relevant"])
     near = sorted(figures(pages) if re.search(r"\d", answer) else set(names(pages)))
     far = [one["answer"].strip(" ,.") for one in others if one["answer"] not in ("yes", "no")]
     options = [answer]
@@ -69,12 +70,12 @@ def choices(graph: EvidenceGraph, changes: Counter[str]) -> dict[str, str]:
     }
 
 
-def report(site: Site, decisions: Sequence[Decision], answers: Sequence[int]) -> None:
+def report(resources: Resources, decisions: Sequence[Decision], answers: Sequence[int]) -> None:
     right: Counter[str] = Counter()
     changes: Counter[str] = Counter()
     for decision, answer in zip(decisions, answers, strict=True):
         if decision.verdict_id:
-            for way, choice in choices(audited(site, decision.verdict_id), changes).items():
+            for way, choice in choices(audited(resources, decision.verdict_id), changes).items():
                 right[way] += choice == ascii_uppercase[answer]
     chosen = [decision for decision in decisions if decision.final_choice_index is not None]
     print(*(f"  {way}: {count / len(answers):.3f}" for way, count in right.items()), sep="\n")
@@ -90,14 +91,14 @@ def main() -> None:
     add_model_arguments(parser)
     args = parser.parse_args()
     everything, has_corpus = rows(args.data / args.set / "questions.jsonl"), args.set == "hotpotqa"
-    site = opened(args.data, args.workspace, args.set) if has_corpus else Site(args.workspace, args.set)
-    sample = [among_distractors(row, site, everything) if has_corpus else row for row in everything[: args.limit]]
+    resources = opened(args.data, args.workspace, args.set) if has_corpus else Resources(args.workspace, args.set)
+    sample = [among_distractors(row, resources, everything) if has_corpus else row for row in everything[: args.limit]]
     questions = [Question(row["question"].strip(), row["id"], options=row["options"]) for row in sample]
     answers = [row["answer"] for row in sample]
-    deciding = Deciding(batch_for(site, args, protocol="three-round", seats=seats_for(args, 3)), has_corpus)
+    deciding = Deciding(batch_for(resources, args, protocol="three-round", seats=seats_for(args, 3)), has_corpus)
     chance = sum(1 / len(question.options) for question in questions) / len(questions)
     print(f"{args.set}{', hinted' * args.hint}: {len(questions)} questions, chance {chance:.3f}", flush=True)
-    report(site, list(deciding.run(map(hinted, questions, answers) if args.hint else questions)), answers)
+    report(resources, list(deciding.run(map(hinted, questions, answers) if args.hint else questions)), answers)
 
 
 if __name__ == "__main__":

@@ -15,11 +15,11 @@ from courts import add_model_arguments, audited, batch_for, seats_for
 from public_sets import arguments, labelled, opened, rows
 
 from claimcourt.corpora.documents import Document
-from claimcourt.pipeline.claims import Claim, LabelledClaim
 from claimcourt.pipeline.court.options import CHOICES
 from claimcourt.pipeline.court.seats import Seat
-from claimcourt.pipeline.measures import Outcome, figures
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.inputs.claims import Claim, LabelledClaim
+from claimcourt.pipeline.results.measures import Outcome, figures
+from claimcourt.pipeline.run.resources import Resources
 from claimcourt.provenance.graph import EvidenceGraph
 
 SET = "check-covid"
@@ -63,18 +63,20 @@ def trials(part: str, args: argparse.Namespace) -> Iterator[Trial]:
             yield name, {"protocol": "panel", "seats": six, "sparse": sparse, "gate": gate}
 
 
-def reader_tokens(site: Site, graph: EvidenceGraph) -> int:
+def reader_tokens(resources: Resources, graph: EvidenceGraph) -> int:
     """What the local readers took in, by their own tokenizer."""
-    reader = site.models.readers["base"]
+    reader = resources.models.readers["base"]
     readings = graph.all("reading")
     return sum(len(reader.encode(one["text"], graph[graph[one["exhibit"]]["premise"]]["text"])) for one in readings)
 
 
-def measure(site: Site, args: argparse.Namespace, claims: Sequence[LabelledClaim], trial: Trial) -> list[Outcome]:
-    verdicts = list(batch_for(site, args, **trial[1]).run(one.claim for one in claims))
-    graphs = [audited(site, verdict.verdict_id) for verdict in verdicts if verdict.verdict_id]
+def measure(
+    resources: Resources, args: argparse.Namespace, claims: Sequence[LabelledClaim], trial: Trial
+) -> list[Outcome]:
+    verdicts = list(batch_for(resources, args, **trial[1]).run(one.claim for one in claims))
+    graphs = [audited(resources, verdict.verdict_id) for verdict in verdicts if verdict.verdict_id]
     outcomes = list(map(Outcome, claims, verdicts))
-    tokens = [v.cost.tokens for v in verdicts] if args.model else [reader_tokens(site, graph) for graph in graphs]
+    tokens = [v.cost.tokens for v in verdicts] if args.model else [reader_tokens(resources, graph) for graph in graphs]
     found = figures(outcomes) | {
         "reads": fmean(verdict.cost.reads for verdict in verdicts),
         "tokens": fmean(tokens),
@@ -87,17 +89,19 @@ def measure(site: Site, args: argparse.Namespace, claims: Sequence[LabelledClaim
     return outcomes
 
 
-def spread(site: Site, args: argparse.Namespace) -> None:
+def spread(resources: Resources, args: argparse.Namespace) -> None:
     """Each seat in turn is the only one whose corpus holds an invented detail."""
-    Site(site.folder, "planted").ingest([Document(f"note-{n}", text) for n, text in enumerate(PLANTED.values())])
+    Resources(resources.folder, "planted").ingest(
+        [Document(f"note-{n}", text) for n, text in enumerate(PLANTED.values())]
+    )
     six = seats_for(args, SEATS)
     for topology in CHOICES["topology"]:
         for title, seats in (("", six), (", one seat failing", with_failure(six, FAILING))):
             graphs = []
             for holder in (seat for seat in seats if seat.name != "failing"):
                 planted = [replace(seat, corpus="planted") if seat == holder else seat for seat in seats]
-                batch = batch_for(site, args, protocol="panel", seats=planted, topology=topology)
-                graphs += [audited(site, str(one.verdict_id)) for one in batch.run(map(Claim, PLANTED))]
+                batch = batch_for(resources, args, protocol="panel", seats=planted, topology=topology)
+                graphs += [audited(resources, str(one.verdict_id)) for one in batch.run(map(Claim, PLANTED))]
             reach = [fmean(len(reached(graph, number)) for graph in graphs) for number in range(5)]
             supported = sum(graph["ruling"]["verdict"] == "SUPPORTED" for graph in graphs)
             print(f"{topology}{title}: seats by round", *(f"{one:.1f}" for one in reach), end="")
@@ -114,15 +118,15 @@ def main() -> None:
     parser.add_argument("parts", nargs="+", choices=("protocols", "topologies", "sparse", "spread"))
     add_model_arguments(parser)
     args = parser.parse_args()
-    site = opened(args.data, args.workspace, SET)
+    resources = opened(args.data, args.workspace, SET)
     claims = [labelled(row) for row in rows(args.data / SET / "dev.jsonl")[: args.limit]]
     for part in args.parts:
         if part == "spread":
-            spread(site, args)
+            spread(resources, args)
             continue
         first = None
         for trial in trials(part, args):
-            outcomes = measure(site, args, claims, trial)
+            outcomes = measure(resources, args, claims, trial)
             if first:
                 print("  accuracy against the first:", paired_gain(outcomes, first))
             first = first or outcomes

@@ -15,7 +15,7 @@ from public_sets import SEED, arguments, opened, rows
 from claimcourt.corpora.documents import Document, sha256
 from claimcourt.corpora.embedding import Vectors
 from claimcourt.corpora.store import Corpus
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.run.resources import Resources
 from claimcourt.retrievers.hybrid import HybridSearch
 
 STEP = 20_000
@@ -24,12 +24,12 @@ TIE = 1e-6
 SECOND_SHARE, NOISE = 0.6, 0.35
 
 
-def grow(site: Site, real: Site, size: int) -> None:
+def grow(resources: Resources, real: Resources, size: int) -> None:
     """Straight into the tables, since embedding and splitting that much would take hours."""
     snapshot = real.corpus().snapshot()
     ids = snapshot.added_since(0)
     texts, vectors = [snapshot.passage(one).text for one in ids], snapshot.vectors(ids)
-    corpus, db = Corpus.create(site.db, site.corpus_name, real.corpus().embedder_name), site.db
+    corpus, db = Corpus.create(resources.db, resources.corpus_name, real.corpus().embedder_name), resources.db
     db.execute("PRAGMA cache_size = -1000000")
     for start in range(db.execute("SELECT COUNT(*) FROM passages").fetchone()[0], size, STEP):
         rng, count = np.random.default_rng([SEED, start]), min(STEP, size - start)
@@ -50,7 +50,7 @@ def grow(site: Site, real: Site, size: int) -> None:
                 )
                 row = db.execute(query, (f"filler-{number:07}", digest, digest, generation)).lastrowid
                 db.execute("INSERT INTO passages VALUES (NULL, ?, 0, ?, ?)", (row, len(text), digest))
-    site.index()
+    resources.index()
     corpus.note_version()
 
 
@@ -68,7 +68,7 @@ class Known:
 
 def measure(folder: Path) -> dict[str, float]:
     known, started = Known(folder.parent), time.perf_counter()
-    index = (site := Site(folder, "filler")).index()
+    index = (resources := Resources(folder, "filler")).index()
     _ = index.snapshot.version, index.trusted(["normal"])
     found = {"open_s": time.perf_counter() - started}
     search, times = HybridSearch(index, known), []
@@ -85,7 +85,7 @@ def measure(folder: Path) -> dict[str, float]:
         len(wanted & set(list(index.by_meaning(q, 100))[:10])) / 10 for wanted, q in zip(best, queries, strict=True)
     )
     started = time.perf_counter()
-    site.ingest(
+    resources.ingest(
         [Document(f"new-{started}-{n}", f"Berth {n} was dredged at {started}.") for n in range(100)], embedder=known
     )
     return found | {"add_s": time.perf_counter() - started}
@@ -119,10 +119,10 @@ def main() -> None:
     (home / "queries.json").write_text(json.dumps(queries))
     np.save(home / "queries.npy", real.runtime().embed(queries))
     for size in args.sizes:
-        grow(site := Site(home / str(size), "filler"), real, size)
-        site.close()
+        grow(resources := Resources(home / str(size), "filler"), real, size)
+        resources.close()
         if not args.build_only:
-            results[size] = json.loads(python(__file__, "--measure", site.folder).output)
+            results[size] = json.loads(python(__file__, "--measure", resources.folder).output)
             print(f"{size:,}:", *(f"{name} {value:.3f}" for name, value in results[size].items()), sep="  ", flush=True)
     return plot(results, args.plot) if args.plot else None
 

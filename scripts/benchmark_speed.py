@@ -18,12 +18,12 @@ from public_sets import DEV_SETS, SEED, Row, arguments, opened, rows
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.languages import other_language
-from claimcourt.pipeline.batch import Batch
-from claimcourt.pipeline.calibration import SHIPPED
-from claimcourt.pipeline.claims import Claim
-from claimcourt.pipeline.convening import convene
+from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.models.calibration import SHIPPED
 from claimcourt.pipeline.models.precision import Hardware
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.run.batch import Batch
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.setup import set_up_court
 
 PLAIN_DOCUMENTS = 120  # it reads three whatever the corpus holds, and would embed the whole corpus at every run
 FILES = 5000
@@ -41,18 +41,18 @@ def written(path: Path, items: Sequence[Row]) -> Path:
     return path
 
 
-def warmed(args: argparse.Namespace, precision: str) -> Site:
-    site = Site(args.workspace, args.set)
-    site.config = replace(site.config, precision=precision)
-    site.index(), site.models.embedder.embed(["a"]), site.models.ranker.rank([("a", "b")])
+def warmed(args: argparse.Namespace, precision: str) -> Resources:
+    resources = Resources(args.workspace, args.set)
+    resources.config = replace(resources.config, precision=precision)
+    resources.index(), resources.models.embedder.embed(["a"]), resources.models.ranker.rank([("a", "b")])
     other_language("Ships sail daily")  # loads its model
     for reader, adapter in (("base", SHIPPED / "base"), ("base", None), ("large", SHIPPED / "large")):
-        site.models.readers[reader].read([("a", "b")], adapter)
-    return site
+        resources.models.readers[reader].read([("a", "b")], adapter)
+    return resources
 
 
-def seconds_a_claim(site: Site, claims: Sequence[Row], effort: str) -> float:
-    batch = Batch(site, convene(site, effort, cache=False), cache=False)
+def seconds_a_claim(resources: Resources, claims: Sequence[Row], effort: str) -> float:
+    batch = Batch(resources, set_up_court(resources, effort, cache=False), cache=False)
     return timed(lambda: list(batch.run([Claim(row["claim"]) for row in claims]))) / len(claims)
 
 
@@ -67,11 +67,11 @@ def ratios(args: argparse.Namespace, claims: list[Row], scratch: Path) -> None:
         documents = sorted(corpus, key=lambda one: one["id"] not in wanted)[:PLAIN_DOCUMENTS]
         files = written(scratch / "d.jsonl", documents), written(scratch / "c.jsonl", some), scratch / "v.jsonl"
         plain_ingest, _, plain, _ = python(args.baseline, *files, "--dtype", best.floats).output.split()
-        site = warmed(args, best.precision)
+        resources = warmed(args, best.precision)
         for effort in ("standard", "fast"):
-            found[f"{effort}, {best.precision}"].append((1 / float(plain), seconds_a_claim(site, some, effort)))
+            found[f"{effort}, {best.precision}"].append((1 / float(plain), seconds_a_claim(resources, some, effort)))
         taken = [Document(one["id"], one["text"], one["title"]) for one in documents]
-        fresh = site.beside(scratch / str(number))
+        fresh = resources.beside(scratch / str(number))
         found["ingest"].append((1 / float(plain_ingest), timed(lambda: fresh.ingest(taken)) / len(taken)))  # noqa: B023
         if best.precision == "int8":  # on a bfloat16 machine the plain pipeline would need another run
             found["standard, float32"].append(
@@ -114,8 +114,8 @@ def arithmetic(args: argparse.Namespace, claims: list[Row], _: Path) -> None:
 
 
 def latency(args: argparse.Namespace, claims: list[Row], _: Path) -> None:
-    site = warmed(args, "auto")
-    times = [seconds_a_claim(site, [row], "standard") for row in claims[: 2 * args.limit]]
+    resources = warmed(args, "auto")
+    times = [seconds_a_claim(resources, [row], "standard") for row in claims[: 2 * args.limit]]
     print(
         f"one claim, warm: median {median(times):.2f} s, 95th percentile {quantiles(times, n=20)[-1]:.2f} s", flush=True
     )

@@ -17,8 +17,8 @@ from courts import add_model_arguments, audited, batch_for, seats_for
 from marked_texts import Found, Marked, accuracy
 from public_sets import SEED, arguments, labelled, opened, rows
 
-from claimcourt.pipeline.records import mark_keys
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.storage.records import mark_keys
 from claimcourt.provenance.watermark import keys, words
 
 SET = "check-covid"
@@ -33,10 +33,10 @@ def courts(args: argparse.Namespace) -> dict[str, dict[str, Any]]:
     return {"usual": {}, **{name: {"protocol": name} for name in ("three-round", "free")}, **shapes}
 
 
-def debates(site: Site, args: argparse.Namespace, options: Mapping[str, Any]) -> list[Marked]:
+def debates(resources: Resources, args: argparse.Namespace, options: Mapping[str, Any]) -> list[Marked]:
     claims = (labelled(row).claim for row in rows(args.data / SET / "dev.jsonl")[: args.limit])
-    graphs = (audited(site, str(one.verdict_id)) for one in batch_for(site, args, **options).run(claims))
-    return [Marked(graph.all("move"), mark_keys(site, [graph["header"]]), graph.all("move")) for graph in graphs]
+    graphs = (audited(resources, str(one.verdict_id)) for one in batch_for(resources, args, **options).run(claims))
+    return [Marked(graph.all("move"), mark_keys(resources, [graph["header"]]), graph.all("move")) for graph in graphs]
 
 
 def report(title: str, texts: Sequence[Marked], vocabulary: Sequence[str], methods: Sequence[str]) -> list[Found]:
@@ -63,11 +63,11 @@ def report(title: str, texts: Sequence[Marked], vocabulary: Sequence[str], metho
     return found[methods[0]]
 
 
-def on_debates(site: Site, args: argparse.Namespace, vocabulary: Sequence[str]) -> list[Found]:
+def on_debates(resources: Resources, args: argparse.Namespace, vocabulary: Sequence[str]) -> list[Found]:
     everything: list[Found] = []
     others: list[Marked] = []
     for name, options in courts(args).items():
-        texts = debates(site, args, options)
+        texts = debates(resources, args, options)
         found = report(name, texts, vocabulary, METHODS)
         long = [one for text, one in zip(texts, found, strict=True) if len({m["round"] for m in text.moves}) > 1]
         print(f"  two seats found in {sum(len(one.significant) > 1 for one in long)} of {len(long)} with two rounds")

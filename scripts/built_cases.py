@@ -10,12 +10,12 @@ from public_sets import train_fold
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.index import Searchable
-from claimcourt.pipeline.claims import Gold, LabelledClaim
-from claimcourt.pipeline.court.library import Library
-from claimcourt.pipeline.court.trial import Court
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.court.searches import Indexes
+from claimcourt.pipeline.inputs.claims import Gold, LabelledClaim
+from claimcourt.pipeline.run.court import Court
+from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.training.judge import Heard
-from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
+from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 from claimcourt.retrievers.pool import Pool
 from claimcourt.retrievers.vocabulary import with_negation_toggled
 
@@ -27,51 +27,53 @@ MOST_CONFLICTS = 20
 
 @dataclass(frozen=True)
 class Case:
-    site: Site
+    resources: Resources
     kind: str
     wanted: LabelledClaim
     without: frozenset[str] = frozenset()
     only: tuple[Document, ...] = ()
 
     def hear(self, court: Court) -> Heard:
-        return Heard(self.wanted, court.try_claim(self.wanted.claim.statement(), Library(self._evidence(court)), {}))
+        return Heard(self.wanted, court.try_claim(self.wanted.claim.statement(), Indexes(self._evidence(court)), {}))
 
     def _evidence(self, court: Court) -> Searchable:
         if self.only:
             return Pool(self.only, court.runtime)
-        index = self.site.index()
+        index = self.resources.index()
         return index.limited_to(lambda document: document.id not in self.without) if self.without else index
 
 
-def judge_cases(data: Path, site: Site) -> list[Case]:
-    claims = train_fold(data, site.corpus_name, held_out=True)[:MOST_LABELLED]
+def judge_cases(data: Path, resources: Resources) -> list[Case]:
+    claims = train_fold(data, resources.corpus_name, held_out=True)[:MOST_LABELLED]
     decidable = [one for one in claims if one.evidence]
-    conflicts = [case for one in decidable for case in _conflict(site, one)]
+    conflicts = [case for one in decidable for case in _conflict(resources, one)]
     return [
-        *(Case(site, "labelled", one) for one in claims),
-        *(evidence_removed(site, one) for one in decidable[:MOST_REMOVED]),
-        *(case for one in decidable[-MOST_SILENCED:] for case in _silenced(site, one)),
+        *(Case(resources, "labelled", one) for one in claims),
+        *(evidence_removed(resources, one) for one in decidable[:MOST_REMOVED]),
+        *(case for one in decidable[-MOST_SILENCED:] for case in _silenced(resources, one)),
         *conflicts[:MOST_CONFLICTS],
     ]
 
 
-def evidence_removed(site: Site, one: LabelledClaim) -> Case:
+def evidence_removed(resources: Resources, one: LabelledClaim) -> Case:
     deciding = frozenset(gold.doc_id for gold in one.evidence)
-    return Case(site, "removed", LabelledClaim(one.claim, NOT_ENOUGH_INFO), without=deciding)
+    return Case(resources, "removed", LabelledClaim(one.claim, NOT_ENOUGH_INFO), without=deciding)
 
 
-def _silenced(site: Site, one: LabelledClaim) -> Iterator[Case]:
+def _silenced(resources: Resources, one: LabelledClaim) -> Iterator[Case]:
     """The deciding document without its deciding sentences: on the subject, but silent on the point."""
     gold = one.evidence[0]
-    document = site.index().document(gold.doc_id)
+    document = resources.index().document(gold.doc_id)
     text = document.text
     for quote in gold.quotes:
         text = text.replace(quote.strip(), "")
     if text.strip():
-        yield Case(site, "silenced", LabelledClaim(one.claim, NOT_ENOUGH_INFO), only=(replace(document, text=text),))
+        yield Case(
+            resources, "silenced", LabelledClaim(one.claim, NOT_ENOUGH_INFO), only=(replace(document, text=text),)
+        )
 
 
-def _conflict(site: Site, one: LabelledClaim) -> Iterator[Case]:
+def _conflict(resources: Resources, one: LabelledClaim) -> Iterator[Case]:
     """The deciding document beside a second source that takes the other side.
 
     The rival is made from the claim: an edit to the document's own sentence usually changes some other detail.
@@ -83,4 +85,6 @@ def _conflict(site: Site, one: LabelledClaim) -> Iterator[Case]:
         text, side = with_negation_toggled(claim) or "", REFUTED
     if text:
         wanted = replace(one, label=DISPUTED, evidence=(gold, Gold("rival", side)))
-        yield Case(site, "conflict", wanted, only=(site.index().document(gold.doc_id), Document("rival", text)))
+        yield Case(
+            resources, "conflict", wanted, only=(resources.index().document(gold.doc_id), Document("rival", text))
+        )

@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from claimcourt.pipeline.batch import Batch
-from claimcourt.pipeline.convening import convene
 from claimcourt.pipeline.court.seats import LOCAL_SEATS, Seat
-from claimcourt.pipeline.records import bundle_of
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.run.batch import Batch
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.setup import set_up_court
+from claimcourt.pipeline.storage.records import bundle_of
 from claimcourt.provenance.audit import audit
 from claimcourt.provenance.graph import EvidenceGraph
 
@@ -29,13 +29,13 @@ def seats_for(args: argparse.Namespace, count: int) -> list[Seat]:
     return [Seat(f"counsel-{number}", **settings) for number in range(1, count + 1)]
 
 
-def batch_for(site: Site, args: argparse.Namespace, **options: Any) -> Batch:
+def batch_for(resources: Resources, args: argparse.Namespace, **options: Any) -> Batch:
     """It reuses scores and replies, but hears every row afresh."""
-    return Batch(site, convene(site, args.effort, options={"concurrency": 1, **options}), cache=False)
+    return Batch(resources, set_up_court(resources, args.effort, options={"concurrency": 1, **options}), cache=False)
 
 
-def audited(site: Site, verdict_id: str) -> EvidenceGraph:
-    result = audit(bundle_of(site, verdict_id, with_sources=True), site.keyring.trusted())
+def audited(resources: Resources, verdict_id: str) -> EvidenceGraph:
+    result = audit(bundle_of(resources, verdict_id, with_sources=True), resources.keyring.trusted())
     if not result.passed:
         raise SystemExit(f"Verdict {verdict_id} fails its audit: {result.checks}")
     return EvidenceGraph(result.entries)

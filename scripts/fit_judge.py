@@ -12,17 +12,17 @@ from typing import Any
 from built_cases import Case, judge_cases
 from public_sets import TRAIN_SETS, arguments, opened
 
-from claimcourt.pipeline.calibration import SHIPPED, Calibration
-from claimcourt.pipeline.convening import court_of
 from claimcourt.pipeline.court.gate import chance_of_change, gate_features
 from claimcourt.pipeline.court.rules import Rules, rules_for, undebated
-from claimcourt.pipeline.measures import Outcome, figures
+from claimcourt.pipeline.models.calibration import SHIPPED, Calibration
 from claimcourt.pipeline.models.hub import READERS
+from claimcourt.pipeline.results.measures import Outcome, figures
+from claimcourt.pipeline.run.setup import court_of
 from claimcourt.pipeline.training.judge import Heard, fit_exhibit_weights, fit_premise_weights, premise_samples
 from claimcourt.pipeline.training.regression import Sample, fit
 from claimcourt.provenance.record import millionths
-from claimcourt.provenance.rulings import v1
-from claimcourt.provenance.rulings.v1 import DISPUTED, SIDES, Parameters
+from claimcourt.provenance.rulings import current
+from claimcourt.provenance.verdicts import DISPUTED, SIDES, Parameters
 
 log = logging.getLogger("claimcourt.fit")
 
@@ -64,10 +64,10 @@ class Tried:
 
 
 def hear(cases: Sequence[Case], calibration: Calibration, rules: Rules) -> list[Heard]:
-    courts = {site: court_of(site, rules, calibration) for site in {case.site for case in cases}}
+    courts = {resources: court_of(resources, rules, calibration) for resources in {case.resources for case in cases}}
     heard = []
     for case in cases:
-        heard.append(replace(case.hear(courts[case.site]), weight=CASE_WEIGHTS[case.kind]))
+        heard.append(replace(case.hear(courts[case.resources]), weight=CASE_WEIGHTS[case.kind]))
         if len(heard) % 100 == 0:
             log.info("Heard %d of %d", len(heard), len(cases))
     return heard
@@ -93,7 +93,7 @@ def fit_parameters(tried: Sequence[Tried]) -> Parameters:
 
 def opening_features(heard: Heard, parameters: Parameters) -> dict[str, float]:
     premise = heard.graph.all("premise")[0]
-    return gate_features(v1.rule_premise(heard.graph, premise, parameters), heard.graph.exhibits(premise))
+    return gate_features(current.rule_premise(heard.graph, premise, parameters), heard.graph.exhibits(premise))
 
 
 def fit_gate(tried: Sequence[Tried], parameters: Parameters) -> dict[str, int]:
@@ -114,11 +114,11 @@ def gated(one: Tried, parameters: Parameters, gate: dict[str, int], threshold: f
 
 def leave_each_domain_out(tried: Sequence[Tried]) -> None:
     for name in TRAIN_SETS:
-        others = [one for one in tried if one.case.site.corpus_name != name]
+        others = [one for one in tried if one.case.resources.corpus_name != name]
         parameters = fit_parameters(others)
         gate = fit_gate(others, parameters)
         for kind in CASE_WEIGHTS:
-            own = [one for one in tried if (one.case.site.corpus_name, one.case.kind) == (name, kind)]
+            own = [one for one in tried if (one.case.resources.corpus_name, one.case.kind) == (name, kind)]
             for way, threshold in (("no debate", math.inf), ("gated", STANDARD.debate_from), ("ungated", 0.0)):
                 found = figures([gated(one, parameters, gate, threshold) for one in own])
                 shown = {

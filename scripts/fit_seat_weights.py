@@ -7,10 +7,10 @@ from public_sets import TRAIN_SETS, arguments, opened, train_fold
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from claimcourt.pipeline.calibration import Calibration
 from claimcourt.pipeline.court.premises import split_premises
 from claimcourt.pipeline.court.seats import LOCAL_READERS, VIEWS
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, STANCES
+from claimcourt.pipeline.models.calibration import Calibration
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, STANCES
 from claimcourt.retrievers.hybrid import HybridSearch
 from claimcourt.retrievers.progressive import Inquiry
 from claimcourt.retrievers.sentences import reading_text
@@ -26,13 +26,13 @@ def main() -> None:
     args = arguments(__doc__).parse_args()
     readings, labels = [], []
     for name in TRAIN_SETS:
-        site = opened(args.data, args.workspace, name)
-        runtime = site.runtime(Calibration.load())
+        resources = opened(args.data, args.workspace, name)
+        runtime = resources.runtime(Calibration.load())
         for one in train_fold(args.data, name, held_out=True)[:CLAIMS_A_SET]:
             claim, *more = split_premises(one.claim.statement())
             if more:
                 continue
-            best = Inquiry(claim, HybridSearch(site.index(), runtime), runtime).open("pro", 3)[0]
+            best = Inquiry(claim, HybridSearch(resources.index(), runtime), runtime).open("pro", 3)[0]
             texts = [reading_text(best.document, VIEWS[reader.views[0]](best)) for reader in LOCAL_READERS.values()]
             seats = zip(LOCAL_READERS.values(), texts, strict=True)
             readings.append([runtime.read(reader.model, reader.adapted, claim, [text])[0] for reader, text in seats])

@@ -13,8 +13,8 @@ from public_sets import SEED, TRAIN_SETS, arguments, rows
 from safetensors.torch import save_file
 from torch import Tensor
 
-from claimcourt.pipeline.calibration import SHIPPED
 from claimcourt.pipeline.models import bert
+from claimcourt.pipeline.models.calibration import SHIPPED
 from claimcourt.pipeline.models.deberta import PackedDeberta
 from claimcourt.pipeline.models.hub import RANKER, READERS, Checkpoint
 from claimcourt.pipeline.models.layers import Layer, StoredLayers

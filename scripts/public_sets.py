@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from claimcourt.corpora.documents import sha256
-from claimcourt.pipeline.claims import Claim, Gold, LabelledClaim
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.inputs.claims import Claim, Gold, LabelledClaim
+from claimcourt.pipeline.run.resources import Resources
 
 TRAIN_SETS = ("scifact", "check-covid", "fool-me-twice")
 DEV_SETS = (*TRAIN_SETS, "feverous", "climate-fever")
@@ -28,10 +28,10 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def opened(data: Path, workspace: Path, name: str) -> Site:
-    site = Site(workspace, name)
-    site.ingest([data / name / "corpus.jsonl"])
-    return site
+def opened(data: Path, workspace: Path, name: str) -> Resources:
+    resources = Resources(workspace, name)
+    resources.ingest([data / name / "corpus.jsonl"])
+    return resources
 
 
 def rows(path: Path) -> list[Row]:

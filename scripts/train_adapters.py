@@ -9,7 +9,7 @@ from pathlib import Path
 
 from public_sets import SEED, TRAIN_SETS, arguments, opened, train_fold
 
-from claimcourt.pipeline.calibration import SHIPPED
+from claimcourt.pipeline.models.calibration import SHIPPED
 from claimcourt.pipeline.training.contrasts import Target
 from claimcourt.pipeline.training.examples import make_examples
 from claimcourt.pipeline.training.lora import RECIPES, Example, train_adapter
@@ -32,9 +32,12 @@ def main() -> None:
     rng = random.Random(SEED)
     examples: list[Example] = []
     for name in TRAIN_SETS:
-        site = opened(args.data, args.workspace, name)
+        resources = opened(args.data, args.workspace, name)
         made = make_examples(
-            train_fold(args.data, name, held_out=False), lambda _, site=site: site.index(), site.runtime(), rng
+            train_fold(args.data, name, held_out=False),
+            lambda _, resources=resources: resources.index(),
+            resources.runtime(),
+            rng,
         )
         print(name, dict(Counter(example.kind for example in made)), flush=True)
         examples += made

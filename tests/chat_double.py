@@ -24,18 +24,18 @@ def sensible(prompt):
     def quoted(label):
         return {name: json.loads(text) for name, text in re.findall(rf'^({label}): (".*")$', prompt, re.M)}
 
-    [matter] = quoted("Claim|Question").values()
+    [subject] = quoted("Claim|Question").values()
     if "\npremises:" in prompt:
-        return json.dumps({"premises": [matter]})
+        return json.dumps({"premises": [subject]})
     if "\nqueries:" in prompt:
-        return json.dumps({"queries": [matter]})
+        return json.dumps({"queries": [subject]})
     if "no exhibits" in prompt:
         return opinion("A")
     for name, text in quoted(r"E\d+").items():
         for letter, option in quoted("[A-Z]").items():
             if option in text:
                 return opinion(letter, (name, option))
-        for verdict, chance in zip(("SUPPORTED", "REFUTED"), WordReader().scores(text, matter), strict=False):
+        for verdict, chance in zip(("SUPPORTED", "REFUTED"), WordReader().scores(text, subject), strict=False):
             if chance > 0.5 and "Question:" not in prompt:
                 return opinion(verdict, (name, ""), argument=f"{seat_of(prompt)} relies on {name}.")
     return opinion("NOT_ENOUGH_INFO", argument=f"{seat_of(prompt)} finds nothing.")

@@ -44,7 +44,7 @@ def public_data():
 def models(monkeypatch):
     doubles = word_models()
     monkeypatch.setattr(
-        "claimcourt.pipeline.site.local_models", lambda precision, profile: replace(doubles, profile=profile)
+        "claimcourt.pipeline.run.resources.local_models", lambda precision, profile: replace(doubles, profile=profile)
     )
     return doubles
 
@@ -108,7 +108,7 @@ def server():
 
 
 @pytest.fixture
-def counsel(server):
+def llm_seats(server):
     """Seats on the server, one for each name."""
     return lambda *names, **settings: [
         Seat(name, model="words", url=server.url, **{"retries": 0} | settings) for name in names

@@ -20,7 +20,7 @@ from doubles import WordEmbedder, WordReader, word_models
 from claimcourt.cli import main
 from claimcourt.corpora.dense import DenseIndex
 from claimcourt.corpora.lexical import LexicalIndex
-from claimcourt.pipeline import site
+from claimcourt.pipeline.run import resources
 
 _PATIENCE = 120  # seconds, so that a hang fails
 _FILE_EVENTS = {"os.rename", "os.link", "os.remove", "os.mkdir", "os.rmdir", "shutil.copyfile"}
@@ -110,7 +110,7 @@ def _child(arguments, faults, notes, environment):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background inherits it ignored
     for number, name in enumerate(("out", "err"), 1):
         os.dup2(os.open(notes / name, os.O_WRONLY), number)
-    site.local_models = lambda precision, profile: word_models()
+    resources.local_models = lambda precision, profile: word_models()
     for module, name, value in faults.settings:
         getattr(sys.modules[module], name)  # a constant that was renamed must not pass unnoticed
         setattr(sys.modules[module], name, value)

@@ -35,7 +35,7 @@ def command(file: BinaryIO, verdict: str | None, method: str, as_json: bool) -> 
     """
     from claimcourt.attributing import MOST_CHARACTERS, attribute
     from claimcourt.locations import workspace_folder
-    from claimcourt.pipeline.archive import Archive
+    from claimcourt.pipeline.storage.folder import Storage
 
     show_log()
     data = file.read(_MOST_BYTES_PER_CHARACTER * MOST_CHARACTERS + 1)
@@ -45,8 +45,8 @@ def command(file: BinaryIO, verdict: str | None, method: str, as_json: bool) -> 
         text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         raise InputError(f"{file.name} is not UTF-8 text. Save it as plain text in UTF-8 and try again.") from error
-    with closing(Archive(workspace_folder(place().workspace))) as archive:
-        result = attribute(archive, text, verdict, method)
+    with closing(Storage(workspace_folder(place().workspace))) as storage:
+        result = attribute(storage, text, verdict, method)
     if as_json:
         click.echo(json.dumps(result.to_dict()))
     else:

@@ -58,16 +58,16 @@ def command(
 def _audit(target: str | None, since: Path | None, replay: bool, key: Path | None) -> Audit | LogAudit:
     from claimcourt.auditing import audit_bundle, audit_log, audit_verdict
     from claimcourt.locations import is_path, workspace_folder
-    from claimcourt.pipeline.archive import Archive
+    from claimcourt.pipeline.storage.folder import Storage
 
     if target and is_path(target):
         if since:
             raise click.UsageError("--since checks a workspace's log, which a bundle doesn't hold. Leave one out.")
         return audit_bundle(target, key=key, workspace=place().workspace, replay=replay)
-    with closing(Archive(workspace_folder(place().workspace))) as archive:
+    with closing(Storage(workspace_folder(place().workspace))) as storage:
         if target:
-            return audit_verdict(archive, target, key, replay, since)
+            return audit_verdict(storage, target, key, replay, since)
         from claimcourt.cli.progress import progress
 
-        with progress("verdicts", len(archive.log)) as advance:
-            return audit_log(archive, key, since, advance)
+        with progress("verdicts", len(storage.log)) as advance:
+            return audit_log(storage, key, since, advance)

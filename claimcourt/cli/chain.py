@@ -7,8 +7,8 @@ from rich.tree import Tree
 
 from claimcourt.cli.display import label, plain, show, table
 from claimcourt.corpora.places import described
-from claimcourt.pipeline.court.conduct import GROUNDS, explained
-from claimcourt.pipeline.verdicts import quotations
+from claimcourt.pipeline.court.defences.conduct import GROUNDS, explained
+from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.provenance import reviews
 from claimcourt.provenance.audit import Audit
 from claimcourt.provenance.graph import EvidenceGraph

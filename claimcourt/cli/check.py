@@ -12,15 +12,15 @@ import click
 
 from claimcourt.cli.court import court_options
 from claimcourt.cli.options import (
+    FAIL_ON_TRIPPED,
     FILE_OR_PIPE,
-    GATE_TRIPPED,
     NEW_FILE,
     SOME_FAILED,
     as_of_option,
     debate_option,
     effort_option,
     encoding_option,
-    gate_option,
+    fail_on_option,
     json_option,
     note,
     open_workspace,
@@ -36,7 +36,7 @@ _ANSWERS = (*_ROWS, ".json", ".csv", ".tsv", ".xlsx")
 @click.option(
     "-o", "--out", type=NEW_FILE, help="Write the findings as .jsonl, or the draft marked up as .html or .docx."
 )
-@gate_option
+@fail_on_option
 @encoding_option
 @as_of_option
 @effort_option
@@ -70,7 +70,7 @@ def command(
     counted = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     note(f"{counted}.{f' Wrote {out}.' if out else ''}")
     if fail_on and any(trips(verdict, fail_on) for verdict in counts):
-        sys.exit(GATE_TRIPPED)
+        sys.exit(FAIL_ON_TRIPPED)
     if counts["ERROR"]:
         sys.exit(SOME_FAILED)
 

@@ -17,7 +17,7 @@ def command() -> None:
       claimcourt audit --since monday.checkpoint
     """
     from claimcourt.locations import workspace_folder
-    from claimcourt.pipeline.archive import Archive
+    from claimcourt.pipeline.storage.folder import Storage
 
-    with closing(Archive(workspace_folder(place().workspace))) as archive:
-        click.echo(archive.checkpoint().encode(), nl=False)  # as bytes, because the signature is on those
+    with closing(Storage(workspace_folder(place().workspace))) as storage:
+        click.echo(storage.checkpoint().encode(), nl=False)  # as bytes, because the signature is on those

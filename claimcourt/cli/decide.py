@@ -52,8 +52,8 @@ def command(
     from claimcourt.cli.display import show_decision, show_decisions
     from claimcourt.cli.results import Tally, destination, refuse_overwriting, rereadable
     from claimcourt.outputs import DECISION_COLUMNS
-    from claimcourt.pipeline.claimfiles import RowFile
-    from claimcourt.pipeline.questions import read_questions
+    from claimcourt.pipeline.inputs.claimfiles import RowFile
+    from claimcourt.pipeline.inputs.questions import read_questions
 
     settings: dict[str, Any] = {"debate": not no_debate, "cache": not no_cache, "use_corpus": not no_corpus, **court}
     if options:

@@ -14,11 +14,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from claimcourt.cli.options import printable
-from claimcourt.pipeline.flags import FLAGS
+from claimcourt.pipeline.results.flags import FLAGS
 
 if TYPE_CHECKING:
-    from claimcourt.pipeline.decisions import Decision
-    from claimcourt.pipeline.verdicts import Verdict
+    from claimcourt.pipeline.results.decisions import Decision
+    from claimcourt.pipeline.results.verdicts import Verdict
 
 _COLOURS = {"SUPPORTED": "green", "REFUTED": "red", "NOT_ENOUGH_INFO": "yellow", "DISPUTED": "magenta", "ERROR": "red"}
 _PIPE_WIDTH = 120

@@ -24,7 +24,7 @@ from claimcourt.cli.options import (
 from claimcourt.locations import workspace_folder
 
 if TYPE_CHECKING:
-    from claimcourt.pipeline.evaluation import Evaluation
+    from claimcourt.pipeline.evaluation.report import Evaluation
 
 
 @click.command("eval", short_help="Measure verdicts against your own labels.")
@@ -50,7 +50,7 @@ def command(labelled: Path, plots: Path | None, no_debate: bool, as_json: bool, 
       claimcourt eval checked-by-hand.csv --plots plots/
     """
     from claimcourt.cli.progress import progress
-    from claimcourt.pipeline.claimfiles import RowFile, read_labelled
+    from claimcourt.pipeline.inputs.claimfiles import RowFile, read_labelled
 
     rows = read_labelled(RowFile(labelled, settings["claim_column"], settings["encoding"]))
     with progress("claims", len(rows)) as advance:

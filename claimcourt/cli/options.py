@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-SOME_FAILED, BAD_INPUT, UNTRUSTED, GATE_TRIPPED, INTERRUPTED = 1, 2, 3, 4, 130
+SOME_FAILED, BAD_INPUT, UNTRUSTED, FAIL_ON_TRIPPED, INTERRUPTED = 1, 2, 3, 4, 130
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_PIPE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -36,7 +36,7 @@ encoding_option = click.option(
 column_option = click.option(
     "--claim-column", metavar="NAME", help="The column that holds the claim.  [default: claim]"
 )
-gate_option = click.option(
+fail_on_option = click.option(
     "--fail-on",
     type=click.Choice(["refuted", "unsupported"], case_sensitive=False),
     help="Exit 4 if any claim is refuted, or is anything but supported. An error counts as either.",

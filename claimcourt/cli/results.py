@@ -14,11 +14,11 @@ from typing import Any
 
 import click
 
-from claimcourt.cli.options import GATE_TRIPPED, SOME_FAILED, note
+from claimcourt.cli.options import FAIL_ON_TRIPPED, SOME_FAILED, note
 from claimcourt.cli.progress import progress
 from claimcourt.outputs import json_line, result_writer
-from claimcourt.pipeline.claims import Claim, Unreadable
-from claimcourt.pipeline.court.wording import LANGUAGE_SETTING
+from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.results.reasons import LANGUAGE_SETTING
 
 Write = Callable[[Any], object]
 
@@ -108,6 +108,6 @@ class Tally:
         if foreign := self._flags["other_language"]:
             note(f"Warning: {foreign} of them, or their sources, are not in English. {LANGUAGE_SETTING}")
         if any(map(trips, self._counts)):
-            sys.exit(GATE_TRIPPED)
+            sys.exit(FAIL_ON_TRIPPED)
         if self._counts["ERROR"]:
             sys.exit(SOME_FAILED)

@@ -12,7 +12,7 @@ from claimcourt.cli.options import FILE, SOME_FAILED, encoding_option, json_opti
 from claimcourt.errors import InputError
 
 if TYPE_CHECKING:
-    from claimcourt.pipeline.searching import Hit
+    from claimcourt.pipeline.run.search import Hit
 
 _SNIPPET_CHARS = 300
 
@@ -36,8 +36,8 @@ def command(
       claimcourt search "ferry timetable" -k 3
       claimcourt search --queries claims.jsonl --json
     """
-    from claimcourt.pipeline.claimfiles import RowFile, read_claims
-    from claimcourt.pipeline.claims import Unreadable
+    from claimcourt.pipeline.inputs.claimfiles import RowFile, read_claims
+    from claimcourt.pipeline.inputs.claims import Unreadable
 
     if (query is None) == (queries is None):
         raise click.UsageError("Give either a QUERY or --queries FILE.")

@@ -8,8 +8,8 @@ import click
 
 from claimcourt.cli.court import court_options
 from claimcourt.cli.options import (
+    FAIL_ON_TRIPPED,
     FILE_OR_PIPE,
-    GATE_TRIPPED,
     NEW_FILE,
     as_of_option,
     cluster_options,
@@ -17,7 +17,7 @@ from claimcourt.cli.options import (
     debate_option,
     effort_option,
     encoding_option,
-    gate_option,
+    fail_on_option,
     json_option,
     open_workspace,
     place_options,
@@ -28,7 +28,7 @@ from claimcourt.cli.options import (
 @click.argument("file", type=FILE_OR_PIPE, required=False)
 @click.option("--claim", help="One claim to check.")
 @click.option("-o", "--out", type=NEW_FILE, help="Write the verdicts here: .jsonl, .csv or .xlsx.")
-@gate_option
+@fail_on_option
 @column_option
 @encoding_option
 @as_of_option
@@ -66,8 +66,8 @@ def command(
     from claimcourt.cli.display import show_answer, show_verdicts
     from claimcourt.cli.results import Tally, destination, refuse_overwriting, rereadable
     from claimcourt.outputs import VERDICT_COLUMNS
-    from claimcourt.pipeline.claimfiles import RowFile, read_claims
     from claimcourt.pipeline.drafts.findings import trips
+    from claimcourt.pipeline.inputs.claimfiles import RowFile, read_claims
 
     if (file is None) == (claim is None):
         raise click.UsageError("Give either a FILE of claims or --claim TEXT.")
@@ -78,7 +78,7 @@ def command(
     if file is None:
         with destination(out, as_json, VERDICT_COLUMNS, lambda one: show_answer(*one)) as write:
             write(verdict := open_workspace().verify(claim or "", **settings))
-        sys.exit(GATE_TRIPPED if fail_on and trips(verdict.verdict, fail_on) else 0)
+        sys.exit(FAIL_ON_TRIPPED if fail_on and trips(verdict.verdict, fail_on) else 0)
     settings |= {"scheduler": scheduler, "workers": workers}
     with rereadable(file) as rows:
         tally = Tally("claim", read_claims(RowFile(rows, claim_column, encoding)), lambda one: one.verdict)

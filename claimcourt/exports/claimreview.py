@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from claimcourt.errors import InputError
-from claimcourt.pipeline import verdicts
+from claimcourt.pipeline.results import verdicts
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
 from claimcourt.provenance.reviews import described

@@ -11,15 +11,14 @@ from claimcourt.auditing import audit_verdict
 from claimcourt.corpora.places import described
 from claimcourt.corpora.store import stored_text
 from claimcourt.exports.transcript import turns
-from claimcourt.pipeline.archive import Archive
-from claimcourt.pipeline.court import findings
-from claimcourt.pipeline.court.matters import stance
-from claimcourt.pipeline.desk.arbitration import claim_record, stored_verdict
-from claimcourt.pipeline.desk.docket import Docket
-from claimcourt.pipeline.verdicts import quotations
+from claimcourt.pipeline.court.stances import stance
+from claimcourt.pipeline.results.verdicts import quotations
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, stored_verdict
+from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION, Entry
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO
+from claimcourt.provenance.rulings import current
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO
 
 _AROUND = 180  # characters of the source on each side of a quotation
 
@@ -46,21 +45,21 @@ class Exhibit:
 
 
 class Dossier:
-    def __init__(self, archive: Archive, verdict_id: str, docket: Docket) -> None:
-        self.id, self._entries = claim_record(archive, verdict_id)
-        self.verdict = stored_verdict(archive, self.id, docket)
-        self.audit = audit_verdict(archive, self.id, None, False, None)
-        self.newer = docket.newer(self.id)
+    def __init__(self, storage: Storage, verdict_id: str, current: CurrentVerdicts) -> None:
+        self.id, self._entries = claim_record(storage, verdict_id)
+        self.verdict = stored_verdict(storage, self.id, current)
+        self.audit = audit_verdict(storage, self.id, None, False, None)
+        self.newer = current.newer(self.id)
         self.graph = EvidenceGraph(self._entries)
         self.header = self.graph["header"]
-        self._text: Callable[[str], str | None] = partial(stored_text, archive.db)
+        self._text: Callable[[str], str | None] = partial(stored_text, storage.db)
 
     @cached_property
     def exhibits(self) -> list[Exhibit]:
         """Those that the ruling rests on come first."""
         cited = {one["exhibit"]: one for finding in self.graph["ruling"]["premises"] for one in finding["evidence"]}
         heard = [premise for premise in self.graph.all("premise") if self.graph.exhibits(premise)]
-        scores = {one.exhibit["id"]: one.scores for premise in heard for one in findings.weighed(self.graph, premise)}
+        scores = {one.exhibit["id"]: one.scores for premise in heard for one in current.weighed(self.graph, premise)}
         struck, found = self.audit.reviews[-1]["struck"] if self.audit.reviews else [], []
         for exhibit in self.graph.all("exhibit"):
             name, source, own = exhibit["id"], self.graph[exhibit["source"]], scores.get(exhibit["id"])
@@ -86,7 +85,7 @@ class Dossier:
         stages = []
         for place, entry in enumerate(self._entries):
             if entry["kind"] == "gate":
-                found = findings.finding(EvidenceGraph(self._entries[:place]), self.graph[entry["premise"]])
+                found = current.finding(EvidenceGraph(self._entries[:place]), self.graph[entry["premise"]])
                 first = found["verdict"], found["probabilities"][found["verdict"]] / MILLION
                 stages.append((self._stage(entry["premise"], "First reading"), *first))
             elif entry.get("move") == "rule":

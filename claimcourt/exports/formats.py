@@ -11,9 +11,9 @@ from claimcourt.exports.graphml import graphml
 from claimcourt.exports.prov import prov
 from claimcourt.exports.report import report
 from claimcourt.exports.transcript import transcript
-from claimcourt.pipeline.archive import Archive
-from claimcourt.pipeline.desk.arbitration import standing_reviews
-from claimcourt.pipeline.records import bundle_of, intact_record, mark_keys
+from claimcourt.pipeline.review.arbitration import standing_reviews
+from claimcourt.pipeline.storage.folder import Storage
+from claimcourt.pipeline.storage.records import bundle_of, intact_record, mark_keys
 from claimcourt.provenance.bundle import bundle_text, revealing
 from claimcourt.provenance.graph import EvidenceGraph
 
@@ -21,7 +21,7 @@ FORMATS = ("bundle", "transcript", "markdown", "graphml", "prov", "claimreview")
 
 
 def exported(
-    archive: Archive, verdict_id: str, format: str, *, with_sources: bool, reveal_marks: bool, names: bool
+    storage: Storage, verdict_id: str, format: str, *, with_sources: bool, reveal_marks: bool, names: bool
 ) -> str:
     format = format.strip().lower()
     if format not in FORMATS:
@@ -31,12 +31,12 @@ def exported(
     if not names and format not in ("transcript", "markdown"):
         raise InputError("Only a transcript or a report can leave names out. Use --format transcript or markdown.")
     if format == "bundle":
-        bundle = bundle_of(archive, verdict_id, with_sources)
+        bundle = bundle_of(storage, verdict_id, with_sources)
         if reveal_marks:
-            bundle = revealing(bundle, mark_keys(archive, intact_record(archive, verdict_id)[1], needed=True))
+            bundle = revealing(bundle, mark_keys(storage, intact_record(storage, verdict_id)[1], needed=True))
         return bundle_text(bundle)
-    verdict_id, entries = intact_record(archive, verdict_id)
-    reviews = standing_reviews(archive, verdict_id)
+    verdict_id, entries = intact_record(storage, verdict_id)
+    reviews = standing_reviews(storage, verdict_id)
     graph = EvidenceGraph([*entries, *(one | {"id": f"H{number}"} for number, one in enumerate(reviews, 1))])
     match format:
         case "transcript":

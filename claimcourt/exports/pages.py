@@ -16,14 +16,13 @@ from claimcourt.corpora.textfiles import for_xml
 from claimcourt.errors import InputError, NotFoundError
 from claimcourt.exports.dossier import Dossier
 from claimcourt.locations import PathLike
-from claimcourt.pipeline import verdicts
-from claimcourt.pipeline.archive import Archive
-from claimcourt.pipeline.claimfiles import claim_rows
-from claimcourt.pipeline.desk.arbitration import stored_verdict
-from claimcourt.pipeline.desk.docket import Docket
-from claimcourt.pipeline.desk.jobs import Jobs
-from claimcourt.pipeline.flags import FLAGS
-from claimcourt.pipeline.verdicts import Cost, Verdict
+from claimcourt.pipeline.inputs.claimfiles import claim_rows
+from claimcourt.pipeline.results import verdicts
+from claimcourt.pipeline.results.flags import FLAGS
+from claimcourt.pipeline.results.verdicts import Cost, Verdict
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, stored_verdict
+from claimcourt.pipeline.run.jobs import Jobs
+from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.reviews import described
 
 
@@ -46,17 +45,17 @@ def templates(*packages: str) -> Environment:
     return environment
 
 
-def html_report(archive: Archive, target: PathLike) -> str:
+def html_report(storage: Storage, target: PathLike) -> str:
     """`target` is a verdict's id, a batch's, or a file that `verify` wrote."""
-    _ = archive.log
+    _ = storage.log
     if not _is_id(target):
-        return _of_batch(archive, Path(target).name, list(_in_file(archive, Path(target))))
+        return _of_batch(storage, Path(target).name, list(_in_file(storage, Path(target))))
     try:
-        job = (jobs := Jobs(archive)).get(str(target))
+        job = (jobs := Jobs(storage)).get(str(target))
     except NotFoundError:
-        dossier = Dossier(archive, str(target), Docket(archive.db))
+        dossier = Dossier(storage, str(target), CurrentVerdicts(storage.db))
         return _rendered(title=dossier.verdict.claim, dossier=dossier)
-    return _of_batch(archive, job.name, list(jobs.verdicts(job)), job.total - job.done)
+    return _of_batch(storage, job.name, list(jobs.verdicts(job)), job.total - job.done)
 
 
 def _is_id(target: PathLike) -> bool:
@@ -64,22 +63,22 @@ def _is_id(target: PathLike) -> bool:
     return isinstance(target, str) and bool(re.fullmatch(r"\s*[0-9a-fA-F]+\s*", target))
 
 
-def _of_batch(archive: Archive, name: str, rows: Sequence[Verdict], waiting: int = 0) -> str:
-    docket, counts = Docket(archive.db), Counter(row.verdict for row in rows).most_common()
-    dossiers = (Dossier(archive, row.verdict_id, docket) if row.verdict_id else None for row in rows)
+def _of_batch(storage: Storage, name: str, rows: Sequence[Verdict], waiting: int = 0) -> str:
+    current, counts = CurrentVerdicts(storage.db), Counter(row.verdict for row in rows).most_common()
+    dossiers = (Dossier(storage, row.verdict_id, current) if row.verdict_id else None for row in rows)
     return _rendered(title=name, dossier=None, rows=rows, dossiers=dossiers, counts=counts, waiting=waiting)
 
 
-def _in_file(archive: Archive, path: Path) -> Iterator[Verdict]:
+def _in_file(storage: Storage, path: Path) -> Iterator[Verdict]:
     """Only its ids are taken on trust: the rest is read from the record."""
-    docket = Docket(archive.db)
+    current = CurrentVerdicts(storage.db)
     if not path.is_file():
         raise InputError(f"There is no file {path}. Give a verdict's id, a batch's, or a file that `verify -o` wrote.")
     for row, fields, where in claim_rows(path, ("claim",)):
         if "verdict_id" not in fields:
             raise InputError(f"{where} has no `verdict_id`. Give a file that `claimcourt verify -o` wrote.")
         if fields["verdict_id"]:
-            yield replace(stored_verdict(archive, str(fields["verdict_id"]), docket), id=str(row.id))
+            yield replace(stored_verdict(storage, str(fields["verdict_id"]), current), id=str(row.id))
         else:
             yield verdicts.failed(str(row.id), row.text, str(fields.get("error") or "It was not checked."), Cost())
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from claimcourt.corpora.places import described
 from claimcourt.exports.transcript import speaker, turns
-from claimcourt.pipeline.verdicts import quotations
+from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.provenance import reviews
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION, Entry

@@ -11,11 +11,11 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.errors import InputError
-from claimcourt.pipeline.desk.arbitration import standing_reviews
-from claimcourt.pipeline.desk.docket import Listing, human_ruling
-from claimcourt.pipeline.desk.jobs import MOST_ROWS, Job, Jobs
-from claimcourt.pipeline.searching import Hit
-from claimcourt.pipeline.verdicts import HumanRuling, Verdict
+from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
+from claimcourt.pipeline.review.arbitration import standing_reviews
+from claimcourt.pipeline.run.current_verdicts import Listing, human_ruling
+from claimcourt.pipeline.run.jobs import MOST_ROWS, Job, Jobs
+from claimcourt.pipeline.run.search import Hit
 from claimcourt.web import schemas
 from claimcourt.web.desk import MEDIA, AtDesk, download
 from claimcourt.workspace import Workspace
@@ -51,12 +51,12 @@ async def add_documents(
 
 @router.post("/search")
 async def search(desk: AtDesk, body: schemas.Search) -> list[Hit]:
-    return await desk.clerk.do(lambda workspace: workspace.search(body.query, body.k, retriever=body.retriever))
+    return await desk.model_thread.do(lambda workspace: workspace.search(body.query, body.k, retriever=body.retriever))
 
 
 @router.post("/verify", response_model=Verdict)
 async def verify(desk: AtDesk, body: schemas.Verify) -> Response:
-    verdict = await desk.clerk.verify(body.as_claim(), effort=body.effort, debate=body.debate, as_of=body.as_of)
+    verdict = await desk.model_thread.verify(body.as_claim(), effort=body.effort, debate=body.debate, as_of=body.as_of)
     if verdict.error:
         raise InputError(verdict.error)
     return _json(verdict.to_dict())
@@ -73,7 +73,7 @@ async def check(desk: AtDesk, body: schemas.Check) -> Response:
             (draft := Path(folder, "draft.md")).write_bytes(body.text.encode())
             return {"findings": [one.to_dict() for one in workspace.check(draft, effort=body.effort).findings]}
 
-    return _json(await desk.clerk.do(work))
+    return _json(await desk.model_thread.do(work))
 
 
 @router.post("/batches", status_code=202, response_model=schemas.Batch)
@@ -84,21 +84,21 @@ def start_batch(desk: AtDesk, body: schemas.NewBatch) -> Job:
 
 @router.get("/batches", response_model=list[schemas.Batch])
 def list_batches(desk: AtDesk) -> list[Job]:
-    with desk.archive() as archive:
-        return Jobs(archive).all(desk.corpus)
+    with desk.storage() as storage:
+        return Jobs(storage).all(desk.corpus)
 
 
 @router.get("/batches/{batch_id}", response_model=schemas.Batch)
 def get_batch(desk: AtDesk, batch_id: str) -> Job:
-    with desk.archive() as archive:
-        return Jobs(archive).get(batch_id)
+    with desk.storage() as storage:
+        return Jobs(storage).get(batch_id)
 
 
 @router.get("/batches/{batch_id}/verdicts", response_model=list[Verdict])
 def get_batch_verdicts(desk: AtDesk, batch_id: str, offset: Offset = 0, limit: Limit = 100) -> Response:
     """Of the rows that are finished, in input order."""
-    with desk.archive() as archive:
-        jobs = Jobs(archive)
+    with desk.storage() as storage:
+        jobs = Jobs(storage)
         return _json([verdict.to_dict() for verdict in jobs.verdicts(jobs.get(batch_id), offset, limit)])
 
 
@@ -138,8 +138,8 @@ def get_report(desk: AtDesk, verdict_id: str) -> Response:
 
 @router.get("/verdicts/{verdict_id}/rulings")
 def get_rulings(desk: AtDesk, verdict_id: str) -> list[HumanRuling]:
-    with desk.archive() as archive:
-        return list(map(human_ruling, standing_reviews(archive, archive.log.resolve(verdict_id))))
+    with desk.storage() as storage:
+        return list(map(human_ruling, standing_reviews(storage, storage.log.resolve(verdict_id))))
 
 
 @router.post("/verdicts/{verdict_id}/rulings", status_code=201)

@@ -1,4 +1,4 @@
-"""What the pages and the API share: a workspace to read, the clerk, and the way that uploads go in."""
+"""What the pages and the API share: a workspace to read, the models' thread, and the way that uploads go in."""
 
 from __future__ import annotations
 
@@ -18,12 +18,12 @@ from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError
 from claimcourt.exports.pages import html_report
 from claimcourt.outputs import VERDICT_COLUMNS, result_writer
-from claimcourt.pipeline.archive import Archive
-from claimcourt.pipeline.claimfiles import RowFile, read_claims
-from claimcourt.pipeline.claims import Claim, Unreadable
-from claimcourt.pipeline.config import Config
-from claimcourt.pipeline.desk.jobs import Job, Jobs
-from claimcourt.web.clerk import BusyError, Clerk
+from claimcourt.pipeline.inputs.claimfiles import RowFile, read_claims
+from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.run.config import Config
+from claimcourt.pipeline.run.jobs import Job, Jobs
+from claimcourt.pipeline.storage.folder import Storage
+from claimcourt.web.model_thread import BusyError, ModelThread
 from claimcourt.workspace import Workspace
 
 MOST_BATCHES = 16
@@ -42,28 +42,28 @@ class Desk:
     def __init__(self, folder: Path, corpus: str = "default", device: str | None = None) -> None:
         self.folder, self.corpus = folder, corpus
         Config.load(folder)  # a bad setting is reported at the start, and not on every page
-        self.clerk = Clerk(Workspace(folder, corpus=corpus, device=device), Jobs(Archive(folder)), corpus)
+        self.model_thread = ModelThread(Workspace(folder, corpus=corpus, device=device), Jobs(Storage(folder)), corpus)
 
     def workspace(self) -> Workspace:
         """For one request, and for nothing that needs a model."""
         return Workspace(self.folder, corpus=self.corpus)
 
-    def archive(self) -> closing[Archive]:
-        return closing(Archive(self.folder))
+    def storage(self) -> closing[Storage]:
+        return closing(Storage(self.folder))
 
     async def ingest(self, files: Sequence[UploadFile], trust: str | None) -> IngestReport:
         def work(workspace: Workspace) -> IngestReport:
             with _saved(files) as paths:
                 return workspace.ingest(list(map(Upload, paths)), trust=trust)
 
-        return await self.clerk.do(work)
+        return await self.model_thread.do(work)
 
     def start(self, name: str, rows: Iterable[Claim | Unreadable], effort: str | None) -> Job:
-        if self.clerk.batches_waiting >= MOST_BATCHES:
+        if self.model_thread.batches_waiting >= MOST_BATCHES:
             raise BusyError(f"{MOST_BATCHES} batches are already waiting. Try again when one has finished.")
-        with self.archive() as archive:
-            job = Jobs(archive).add(name, self.corpus, effort, rows)
-        self.clerk.take_up(job)
+        with self.storage() as storage:
+            job = Jobs(storage).add(name, self.corpus, effort, rows)
+        self.model_thread.take_up(job)
         return job
 
     def start_file(self, file: UploadFile, claim_column: str | None, effort: str | None) -> Job:
@@ -75,19 +75,19 @@ class Desk:
 
     def results(self, batch_id: str, kind: str) -> Response:
         """The rows that are finished, as `verify -o` or `report` would write them."""
-        with self.archive() as archive, tempfile.TemporaryDirectory() as folder:
-            job, path = (jobs := Jobs(archive)).get(batch_id), Path(folder, f"verdicts.{kind}")
+        with self.storage() as storage, tempfile.TemporaryDirectory() as folder:
+            job, path = (jobs := Jobs(storage)).get(batch_id), Path(folder, f"verdicts.{kind}")
             if kind == "html":
-                return download(html_report(archive, job.id), f"report-{job.id}.html")
+                return download(html_report(storage, job.id), f"report-{job.id}.html")
             with result_writer(path, VERDICT_COLUMNS, jobs.columns(job)) as write:
                 for verdict in jobs.verdicts(job):
                     write(verdict)
             return download(path.read_bytes(), f"verdicts-{job.id}.{kind}")
 
     def report(self, verdict_id: str) -> Response:
-        with self.archive() as archive:
-            name = archive.log.resolve(verdict_id)  # so that it can't be taken for a path
-            return download(html_report(archive, name), f"report-{name}.html")
+        with self.storage() as storage:
+            name = storage.log.resolve(verdict_id)  # so that it can't be taken for a path
+            return download(html_report(storage, name), f"report-{name}.html")
 
 
 def download(content: str | bytes, name: str) -> Response:

@@ -16,10 +16,10 @@ from claimcourt.corpora.store import Corpus
 from claimcourt.errors import CollisionError, InputError, NotFoundError, WorkspaceError
 from claimcourt.exports.dossier import Dossier
 from claimcourt.exports.pages import templates
-from claimcourt.pipeline.archive import Archive
-from claimcourt.pipeline.claims import Claim
-from claimcourt.pipeline.desk.docket import Docket
-from claimcourt.pipeline.desk.jobs import JobRow, Jobs
+from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
+from claimcourt.pipeline.run.jobs import JobRow, Jobs
+from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.web.desk import AtDesk, Desk
 from claimcourt.web.rendering import Paged, View, page
 from claimcourt.web.schemas import Trust
@@ -43,10 +43,10 @@ def asset(name: str) -> Response:
 
 @router.get("/")
 def home(request: Request, desk: AtDesk) -> Response:
-    with desk.archive() as archive:
-        waiting, batches, ready = len(Docket(archive.db).queue()), Jobs(archive).all(desk.corpus), False
+    with desk.storage() as storage:
+        waiting, batches, ready = len(CurrentVerdicts(storage.db).queue()), Jobs(storage).all(desk.corpus), False
         with suppress(WorkspaceError):
-            Corpus(archive.db, desk.corpus).snapshot().require_documents()
+            Corpus(storage.db, desk.corpus).snapshot().require_documents()
             ready = True
     shown = batches if "all" in request.query_params else batches[:_RECENT_BATCHES]
     values = {"ready": ready, "waiting": waiting, "batches": shown, "older": len(batches) - len(shown), "kinds": KINDS}
@@ -55,7 +55,7 @@ def home(request: Request, desk: AtDesk) -> Response:
 
 @router.post("/claims")
 async def verify(desk: AtDesk, claim: Field = "") -> Response:
-    verdict = await desk.clerk.verify(Claim(claim))
+    verdict = await desk.model_thread.verify(Claim(claim))
     if verdict.error:
         raise InputError(verdict.error)
     return RedirectResponse(f"/verdicts/{verdict.verdict_id}", 303)
@@ -80,17 +80,17 @@ def start_batch(desk: AtDesk, file: UploadFile, column: Field = "") -> Response:
 
 @router.get("/batches/{batch_id}")
 def batch(request: Request, desk: AtDesk, batch_id: str, view: Viewed) -> Response:
-    with desk.archive() as archive:
-        job = (jobs := Jobs(archive)).get(batch_id)
+    with desk.storage() as storage:
+        job = (jobs := Jobs(storage)).get(batch_id)
         return page(request, "batch.html", title=job.name, job=job, **view.table(jobs.rows(job)))
 
 
 @router.post("/batches/{batch_id}/resume")
 def resume(desk: AtDesk, batch_id: str) -> Response:
-    with desk.archive() as archive:
-        if (job := (jobs := Jobs(archive)).get(batch_id)).status == "failed" and job.corpus == desk.corpus:
+    with desk.storage() as storage:
+        if (job := (jobs := Jobs(storage)).get(batch_id)).status == "failed" and job.corpus == desk.corpus:
             jobs.set_failure(job, None)
-            desk.clerk.take_up(job)
+            desk.model_thread.take_up(job)
     return RedirectResponse(f"/batches/{job.id}", 303)
 
 
@@ -98,8 +98,8 @@ def resume(desk: AtDesk, batch_id: str) -> Response:
 @router.get("/queue")
 def verdicts(request: Request, desk: AtDesk, view: Viewed) -> Response:
     is_queue = request.url.path == "/queue"
-    with desk.archive() as archive:
-        listed = Docket(archive.db).queue() if is_queue else Docket(archive.db).latest()
+    with desk.storage() as storage:
+        listed = CurrentVerdicts(storage.db).queue() if is_queue else CurrentVerdicts(storage.db).latest()
     rows = [JobRow(str(number), one, None) for number, one in enumerate(listed, 1)]
     return page(
         request, "verdicts.html", title="Queue" if is_queue else "Verdicts", is_queue=is_queue, **view.table(rows)
@@ -108,14 +108,14 @@ def verdicts(request: Request, desk: AtDesk, view: Viewed) -> Response:
 
 @router.get("/verdicts/{verdict_id}")
 def verdict(request: Request, desk: AtDesk, verdict_id: str) -> Response:
-    with desk.archive() as archive:
-        return _verdict(request, archive, verdict_id, {"reviewer": unquote(request.cookies.get("reviewer", ""))})
+    with desk.storage() as storage:
+        return _verdict(request, storage, verdict_id, {"reviewer": unquote(request.cookies.get("reviewer", ""))})
 
 
 @router.get("/verdicts/{verdict_id}/exhibits/{name}")
 def source(request: Request, desk: AtDesk, verdict_id: str, name: str) -> Response:
-    with desk.archive() as archive:
-        dossier = Dossier(archive, verdict_id, Docket(archive.db))
+    with desk.storage() as storage:
+        dossier = Dossier(storage, verdict_id, CurrentVerdicts(storage.db))
         for exhibit in (one for one in dossier.graph.all("exhibit") if one["id"] == name):
             named, whole = dossier.graph[exhibit["source"]], dossier.whole_source(exhibit)
             return page(
@@ -144,16 +144,16 @@ def rule(
             made = workspace.review(verdict_id, reviewer=reviewer, reason=reason, after=after, **chosen)
     except (CollisionError, InputError) as error:
         typed = {"action": action, "reviewer": reviewer, "reason": reason, "problem": str(error), **choices}
-        with desk.archive() as archive:
-            return _verdict(request, archive, verdict_id, typed, 409 if isinstance(error, CollisionError) else 422)
+        with desk.storage() as storage:
+            return _verdict(request, storage, verdict_id, typed, 409 if isinstance(error, CollisionError) else 422)
     response = RedirectResponse(f"/verdicts/{made.of}", 303)
     response.set_cookie("reviewer", quote(made.reviewer), max_age=_YEAR, httponly=True, samesite="strict")
     return response
 
 
-def _verdict(request: Request, archive: Archive, verdict_id: str, form: dict[str, str], status: int = 200) -> Response:
-    dossier = Dossier(archive, verdict_id, docket := Docket(archive.db))
-    queue = [one.verdict_id for one in docket.queue()]
+def _verdict(request: Request, storage: Storage, verdict_id: str, form: dict[str, str], status: int = 200) -> Response:
+    dossier = Dossier(storage, verdict_id, current := CurrentVerdicts(storage.db))
+    queue = [one.verdict_id for one in current.queue()]
     place = queue.index(dossier.id) if dossier.id in queue else -1
     others = queue[place + 1 :] + queue[: max(place, 0)]
     return page(request, "verdict.html", status, title=dossier.verdict.claim, d=dossier, form=form, others=others)
@@ -161,8 +161,8 @@ def _verdict(request: Request, archive: Archive, verdict_id: str, form: dict[str
 
 def _documents(request: Request, desk: Desk, view: View, report: Any) -> Response:
     labels: list[Document] = []
-    with desk.archive() as archive, suppress(WorkspaceError):
-        labels = [label for _, label in Corpus(archive.db, desk.corpus).snapshot().labels()]
+    with desk.storage() as storage, suppress(WorkspaceError):
+        labels = [label for _, label in Corpus(storage.db, desk.corpus).snapshot().labels()]
     found = [one for one in labels if view.text.strip().casefold() in f"{one.id} {one.title}".casefold()]
     values = {"paged": Paged.of(found, view.page), "total": len(labels), "view": view, "report": report, "kinds": KINDS}
     return page(request, "documents.html", title="Documents", **values)

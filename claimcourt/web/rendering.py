@@ -14,7 +14,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from claimcourt.exports.pages import templates
-from claimcourt.pipeline.desk.jobs import JobRow
+from claimcourt.pipeline.run.jobs import JobRow
 
 T = TypeVar("T")
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from claimcourt.corpora.textfiles import storable
-from claimcourt.pipeline.claims import MAX_CLAIM_CHARS, Claim
-from claimcourt.pipeline.desk.jobs import MOST_ROWS
+from claimcourt.pipeline.inputs.claims import MAX_CLAIM_CHARS, Claim
+from claimcourt.pipeline.run.jobs import MOST_ROWS
 
 Text = Annotated[str, AfterValidator(storable)]
 Sentence = Annotated[str, Field(min_length=1, max_length=MAX_CLAIM_CHARS), AfterValidator(storable)]

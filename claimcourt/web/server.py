@@ -18,9 +18,9 @@ from starlette.exceptions import HTTPException
 from claimcourt import errors
 from claimcourt.corpora.textfiles import storable
 from claimcourt.web import api, pages
-from claimcourt.web.clerk import BusyError
 from claimcourt.web.desk import Desk
 from claimcourt.web.guard import Access, Guard
+from claimcourt.web.model_thread import BusyError
 from claimcourt.web.rendering import page
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def application(desk: Desk, access: Access) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        desk.clerk.stop()
+        desk.model_thread.stop()
 
     # FastAPI's own pages for the API load their scripts from another host.
     app = FastAPI(
@@ -68,7 +68,7 @@ class Server:
                 (access.host, port), family=socket.AF_INET6 if is_v6 else socket.AF_INET
             )
         except OSError as error:
-            desk.clerk.stop()
+            desk.model_thread.stop()
             raise errors.InputError(
                 f"Can't listen on {access.host}, port {port}: {error.strerror}. Try another --port."
             ) from error

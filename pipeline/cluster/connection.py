@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
-from claimcourt.corpora.embedding import Embedder
 from claimcourt.errors import ClaimcourtError, ClusterError, InputError
-from claimcourt.pipeline.interleaving import wait_for_any
 from claimcourt.pipeline.llm.settings import require_number, require_text
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.models.interleaving import wait_for_any
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +35,7 @@ class Cluster:
         self._scheduler = scheduler
         self._workers = workers
         self._client: Any = None
-        self.resources = ExitStack()
+        self.cleanup = ExitStack()
         self.is_local = workers is not None
         self.width = 2 * workers if workers else _IN_FLIGHT
 
@@ -46,7 +44,7 @@ class Cluster:
         return None if scheduler is None and workers is None else cls(scheduler, workers)
 
     def close(self) -> None:
-        self.resources.close()
+        self.cleanup.close()
 
     def call(self, work: Callable[..., T], *arguments: Any) -> T:
         """Other jobs run meanwhile. If its worker dies, Dask gives it to another."""
@@ -82,7 +80,7 @@ class Cluster:
 
         place = self._start(self._workers) if self._workers else str(self._scheduler).strip()
         try:
-            client = self.resources.enter_context(Client(place, timeout=_CONNECT_SECONDS, set_as_default=False))
+            client = self.cleanup.enter_context(Client(place, timeout=_CONNECT_SECONDS, set_as_default=False))
         except (OSError, RuntimeError, TypeError, ValueError) as error:
             raise ClusterError(
                 f"Can't reach a Dask scheduler at {place} ({error}). Its address looks like tcp://HOST:8786."
@@ -98,7 +96,7 @@ class Cluster:
         threads = str(max((os.cpu_count() or 1) // workers, 1))
         environment = dict.fromkeys(_SECRETS, "") | dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), threads)
         # Dask would otherwise leave its own thread counts in this process's environment.
-        self.resources.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": {}}))
+        self.cleanup.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": {}}))
         local = LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
@@ -112,15 +110,4 @@ class Cluster:
             silence_logs=logging.CRITICAL,
             env=environment,
         )
-        return self.resources.enter_context(local)
-
-
-@contextmanager
-def embedder_on(cluster: Cluster | None, site: Site) -> Iterator[Embedder | None]:
-    if cluster is None:
-        yield None
-        return
-    from claimcourt.pipeline.cluster.coordinator import RemoteEmbedder
-
-    with closing(cluster):
-        yield RemoteEmbedder(site, cluster)
+        return self.cleanup.enter_context(local)

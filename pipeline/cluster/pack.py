@@ -9,7 +9,7 @@ from pathlib import Path
 
 from claimcourt.corpora.indexing import copy_index
 from claimcourt.corpora.snapshot import Snapshot
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.run.resources import Resources
 
 ADAPTERS = "adapters"
 
@@ -24,13 +24,13 @@ _COPIES = (
 )
 
 
-def write_pack(site: Site, snapshots: Iterable[Snapshot], adapters: Mapping[str, Path], folder: Path) -> None:
+def write_pack(resources: Resources, snapshots: Iterable[Snapshot], adapters: Mapping[str, Path], folder: Path) -> None:
     """Its database has no write-ahead log and is never written again, so it can be read from anywhere."""
-    with closing(site.beside(folder)) as pack:
+    with closing(resources.beside(folder)) as pack:
         pack.db.executescript("PRAGMA journal_mode = DELETE; PRAGMA foreign_keys = OFF")
         for snapshot in snapshots:
-            site.index(snapshot)
-            pack.db.execute("ATTACH ? AS live", (str(site.database),))
+            resources.index(snapshot)
+            pack.db.execute("ATTACH ? AS live", (str(resources.database),))
             pinned = {"id": snapshot.corpus_id, "generation": snapshot.generation, "version": snapshot.version}
             with pack.db:
                 pack.db.execute("BEGIN")  # not IMMEDIATE, which would lock the workspace too
@@ -38,7 +38,7 @@ def write_pack(site: Site, snapshots: Iterable[Snapshot], adapters: Mapping[str,
                     pack.db.execute(statement, pinned)
             pack.db.execute("DETACH live")
             with suppress(OSError):  # an ingest may have replaced it, and then it is built again
-                copy_index(snapshot, site.folder / "indexes", folder / "indexes")
+                copy_index(snapshot, resources.folder / "indexes", folder / "indexes")
             pack.index(pack.corpus(snapshot.name).snapshot())
     for name, adapter in adapters.items():
         shutil.copytree(adapter, folder / ADAPTERS / name)

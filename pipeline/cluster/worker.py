@@ -13,18 +13,18 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from claimcourt.corpora.embedding import Vectors
-from claimcourt.pipeline.archive import Archive
-from claimcourt.pipeline.calibration import Calibration
-from claimcourt.pipeline.claims import Claim
 from claimcourt.pipeline.cluster.pack import ADAPTERS
-from claimcourt.pipeline.config import Config
 from claimcourt.pipeline.court.rules import Rules
-from claimcourt.pipeline.court.trial import Court, Marks
+from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.llm.exchange import Exchange
 from claimcourt.pipeline.models.cache import NoCache
+from claimcourt.pipeline.models.calibration import Calibration
 from claimcourt.pipeline.models.runtime import Runtime
-from claimcourt.pipeline.shelves import Shelves
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.run.config import Config
+from claimcourt.pipeline.run.court import Court, Marks
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.scope import Scope
+from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.record import Entry
 
 WHOLE = "whole"  # the last file of a pack to arrive
@@ -49,16 +49,16 @@ def hear(brief: bytes, claim: Claim, suspects: Mapping[str, Entry], marks: Marks
     """The record, or else this worker's address, for the pack to be sent to."""
     with _ONE_AT_A_TIME:
         try:
-            court, shelves = _convened(brief)
+            court, scope = _court_of(brief)
         except _NoPackError:
             return str(_worker().address)
         court = replace(court, suspects=suspects) if suspects else court
-        return court.try_claim(claim.statement(), shelves.library(claim), shelves.scope(claim), marks)
+        return court.try_claim(claim.statement(), scope.indexes(claim), scope.stated(claim), marks)
 
 
 def embed(config: Config, texts: Sequence[str]) -> Vectors:
     with _ONE_AT_A_TIME:
-        return _site(Path(), "", config).models.embedder.embed(texts)
+        return _resources(Path(), "", config).models.embedder.embed(texts)
 
 
 def receive(pack: str, name: str, offset: int, data: bytes, dask_worker: Any) -> None:
@@ -83,22 +83,24 @@ class _NoPackError(Exception):
 
 
 @lru_cache(maxsize=2)
-def _convened(pickled: bytes) -> tuple[Court, Shelves]:
+def _court_of(pickled: bytes) -> tuple[Court, Scope]:
     brief: Brief = pickle.loads(pickled)
     scratch = Path(_worker().local_directory)
     if not ((folder := scratch / brief.pack) / WHOLE).exists():
         raise _NoPackError
-    site, replies = _site(folder, brief.corpus, brief.config), Archive(scratch)
-    runtime = Runtime(site.models, NoCache(), {name: folder / ADAPTERS / name for name in brief.calibration.adapters})
-    exchange = Exchange(replies.connect, site.hardware.floats, reuse=brief.reuse, concurrency=8, max_tokens=None)
+    resources, replies = _resources(folder, brief.corpus, brief.config), Storage(scratch)
+    runtime = Runtime(
+        resources.models, NoCache(), {name: folder / ADAPTERS / name for name in brief.calibration.adapters}
+    )
+    exchange = Exchange(replies.connect, resources.hardware.floats, reuse=brief.reuse, concurrency=8, max_tokens=None)
     court = Court(runtime, brief.rules, brief.calibration, exchange, watermark_secret=bytes)
-    return court, Shelves(site, brief.rules.seats, runtime, brief.as_of)
+    return court, Scope(resources, brief.rules.seats, runtime, brief.as_of)
 
 
-def _site(folder: Path, corpus: str, config: Config) -> Site:
-    site = Site(folder, corpus)
-    site.config = config
-    return site
+def _resources(folder: Path, corpus: str, config: Config) -> Resources:
+    resources = Resources(folder, corpus)
+    resources.config = config
+    return resources
 
 
 def _worker() -> Any:

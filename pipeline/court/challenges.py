@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from claimcourt.provenance.rulings.v1 import REFUTED, SUPPORTED
+from claimcourt.provenance.verdicts import REFUTED, SUPPORTED
 from claimcourt.retrievers.queries import uncovered_words
 from claimcourt.retrievers.vocabulary import OPPOSITES, figures, names
 

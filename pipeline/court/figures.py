@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from claimcourt.corpora.documents import HIGH, LOW, NORMAL, Document
 from claimcourt.corpora.tables import Span
-from claimcourt.pipeline.court.floor import Floor
+from claimcourt.pipeline.court.debate import Debate
 from claimcourt.pipeline.court.hearing import Turn
-from claimcourt.pipeline.court.library import Inquiries
+from claimcourt.pipeline.court.searches import Inquiries
 from claimcourt.pipeline.court.seats import FIGURES_SEAT, LOCAL_READERS
 from claimcourt.pipeline.figures import working
 from claimcourt.pipeline.figures.assertions import needs_arithmetic
@@ -20,7 +20,7 @@ from claimcourt.pipeline.figures.reckoning import reckoned
 from claimcourt.pipeline.figures.sums import DoubtError, Sum
 from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.provenance.record import Entry, millionths
-from claimcourt.provenance.rulings import v5
+from claimcourt.provenance.rulings import current
 from claimcourt.retrievers.hybrid import Match
 from claimcourt.retrievers.progressive import Excerpt
 
@@ -31,18 +31,18 @@ _NO_CELL = "can't tell which cell is meant, if any, or which sum"
 
 
 class FiguresSeat:
-    def __init__(self, floor: Floor, inquiries: Inquiries, runtime: Runtime) -> None:
-        self._floor = floor
-        self._hearing = floor.hearing
-        self._claim: str = floor.premise["text"]
+    def __init__(self, debate: Debate, inquiries: Inquiries, runtime: Runtime) -> None:
+        self._debate = debate
+        self._hearing = debate.hearing
+        self._claim: str = debate.premise["text"]
         self.embed, self.rank, self._read = runtime.embed, runtime.rank, runtime.read
-        self._exhibits = floor.graph.exhibits(floor.premise)
-        self._turn = Turn(max((move["round"] for move in floor.graph.all("move")), default=0), FIGURES_SEAT, "expert")
+        self._exhibits = debate.graph.exhibits(debate.premise)
+        self._turn = Turn(max((move["round"] for move in debate.graph.all("move")), default=0), FIGURES_SEAT, "expert")
         # Low sources are searched only if the others settled nothing, which is when the readers turned to them.
         searched = [
-            (shelf.corpus, one)
-            for shelf in inquiries.shelves
-            for one in (shelf.main, shelf.high, shelf.low if shelf.low and shelf.low.admitted else None)
+            (searches.corpus, one)
+            for searches in inquiries.by_corpus
+            for one in (searches.main, searches.high, searches.low if searches.low and searches.low.admitted else None)
         ]
         self._found: dict[Document, tuple[Match, str | None]] = {
             match.document: (match, corpus) for corpus, one in searched if one for match in one.with_tables(_DOCUMENTS)
@@ -73,7 +73,7 @@ class FiguresSeat:
         """Each adds the next level of trust, so that a less trusted table can't outbid or muddle another."""
         cells = {document: list(cells_of(document, self._claim)) for document in self._found}
         levels = [level for level in (HIGH, NORMAL, LOW) if any(document.trust == level for document in cells)]
-        for count in range(1, len(levels)) if self._floor.rules.defences else ():
+        for count in range(1, len(levels)) if self._debate.rules.defences else ():
             yield Ledger(cell for document in cells if document.trust in levels[:count] for cell in cells[document])
         yield Ledger(cell for own in cells.values() for cell in own)
 
@@ -83,7 +83,7 @@ class FiguresSeat:
         barred = [one["id"] for one in suspect if self._rests_on_a_table(one, ledger)]
         if barred or doubt:
             reckoning = self._reckoning(sums=[], bars=barred, doubt=doubt or _NO_CELL)
-            self._floor.move(self._turn, "abstain", reckoning=reckoning["id"])
+            self._debate.move(self._turn, "abstain", reckoning=reckoning["id"])
 
     def _in_prose(self, any_figure: bool) -> Iterator[list[Sum]]:
         """Where a source has the claim's own figures and no table speaks, the readers need no help."""
@@ -92,7 +92,7 @@ class FiguresSeat:
             return
         for exhibit, excerpt in zip(self._exhibits, excerpts, strict=False):
             if sums := in_prose(self._claim, excerpt.document, _outside_tables(excerpt), self, any_figure):
-                self._found[excerpt.document] = excerpt.match, self._floor.graph[exhibit["source"]].get("corpus")
+                self._found[excerpt.document] = excerpt.match, self._debate.graph[exhibit["source"]].get("corpus")
                 yield sums
 
     def _rests_on_a_table(self, exhibit: Entry, ledger: Ledger) -> bool:
@@ -101,7 +101,7 @@ class FiguresSeat:
         if quantities(self._claim) and repeats_figures(self._claim, _prose(excerpt)):
             return False
         rows = {cell.row[:2] for cell in ledger.cells if cell.around.document.id == excerpt.document.id}
-        read = [quote for one in (exhibit, *self._floor.graph.readings(exhibit)) for quote in one["quotes"]]
+        read = [quote for one in (exhibit, *self._debate.graph.readings(exhibit)) for quote in one["quotes"]]
         return any(quote["start"] < end and start < quote["end"] for start, end in rows for quote in read)
 
     def _report(self, sums: Sequence[Sum], confidence: int) -> None:
@@ -110,16 +110,16 @@ class FiguresSeat:
             spans = dict.fromkeys([*(cell.row[:2] for cell in cells if cell.around is around), *around.quoted])
             match, corpus = self._found[around.document]
             excerpt = Excerpt(match, tuple(spans), 0.0, self._claim, "pro", match.score)
-            exhibits[key] = self._hearing.exhibit(self._floor.premise, excerpt, self._turn, corpus)["id"]
+            exhibits[key] = self._hearing.exhibit(self._debate.premise, excerpt, self._turn, corpus)["id"]
         reckoning = self._reckoning(
             sums=[working.recorded(one, exhibits) for one in sums], bars=[], confidence=confidence
         )
-        found: Entry = {"verdict": v5.side(reckoning, self._floor.graph), "confidence": confidence}
+        found: Entry = {"verdict": current.side(reckoning, self._debate.graph), "confidence": confidence}
         cites = [{"exhibit": name} for name in dict.fromkeys(exhibits.values())]
-        self._floor.move(self._turn, "reckon", reckoning=reckoning["id"], cites=cites, **found)
+        self._debate.move(self._turn, "reckon", reckoning=reckoning["id"], cites=cites, **found)
 
     def _reckoning(self, **fields: object) -> Entry:
-        return self._hearing.add("reckoning", premise=self._floor.premise["id"], **fields, **self._turn.fields())
+        return self._hearing.add("reckoning", premise=self._debate.premise["id"], **fields, **self._turn.fields())
 
 
 def _prose(excerpt: Excerpt) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.provenance.record import MILLION, Entry
-from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED
+from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED
 
 _SEATS_FROM = {0.0: 3, 0.4: 5, 0.6: 8}  # when the gate chooses: how many sit, from what chance of a change
 

@@ -13,12 +13,12 @@ from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.places import place_at
 from claimcourt.corpora.splitting import Span
 from claimcourt.pipeline.court import suspicion
-from claimcourt.pipeline.court.marking import Marker
-from claimcourt.pipeline.court.matters import by_stance, scored
 from claimcourt.pipeline.court.seats import VIEWS, Seat
+from claimcourt.pipeline.court.stances import by_stance, scored
+from claimcourt.pipeline.court.transcript.marking import Marker
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry, Record, millionths
-from claimcourt.provenance.rulings.v1 import Scores
+from claimcourt.provenance.verdicts import Scores
 from claimcourt.retrievers.progressive import Excerpt
 from claimcourt.retrievers.queries import coverage
 from claimcourt.retrievers.sentences import reading_text
@@ -26,7 +26,7 @@ from claimcourt.retrievers.sentences import reading_text
 _RELEVANCE_RANGE = 10  # the reranker's log-odds run to about this, either way
 
 
-class Reader(Protocol):
+class Scorer(Protocol):
     def read(self, reader: str, adapted: bool, claim: str, passages: Sequence[str]) -> list[list[float]]: ...
 
 
@@ -41,14 +41,14 @@ class Turn:
 
 
 class Hearing:
-    def __init__(self, record: Record, reader: Reader, marker: Marker, only_english: bool) -> None:
+    def __init__(self, record: Record, scorer: Scorer, marker: Marker, only_english: bool) -> None:
         self.record = record
         self.marker = marker
         self.graph = EvidenceGraph(record.entries)
         self.excerpts: dict[str, Excerpt] = {}
         self.failures: dict[str, str] = {}  # by seat
         self.reads = 0
-        self._reader = reader
+        self._scorer = scorer
         self._only_english = only_english
         self._sources: dict[tuple[str | None, str], Entry] = {}
         self._origins: dict[frozenset[str], str] = {}  # by the words of each source's best sentence
@@ -119,7 +119,7 @@ class Hearing:
         text = reading_text(excerpt.document, VIEWS[view](excerpt))
 
         def chances(statement: str) -> list[float]:
-            return self._reader.read(reader.model, reader.adapted, statement, [text])[0]
+            return self._scorer.read(reader.model, reader.adapted, statement, [text])[0]
 
         premise = self.graph[exhibit["premise"]]
         return self.note_reading(exhibit, turn, scored(premise, chances), view, len(premise.get("options", ())) or 1)
@@ -130,12 +130,12 @@ class Hearing:
             return [self.read(exhibit, turn) for exhibit in exhibits]
         reader, view = turn.seat.local, turn.seat.local.views[0]
         texts = [reading_text(one.document, VIEWS[view](one)) for one in (self.excerpts[e["id"]] for e in exhibits)]
-        rows = self._reader.read(reader.model, reader.adapted, premise["text"], texts)
+        rows = self._scorer.read(reader.model, reader.adapted, premise["text"], texts)
         return [self.note_reading(one, turn, by_stance(row), view) for one, row in zip(exhibits, rows, strict=True)]
 
     def entailment(self, text: str, statement: str) -> float:
         """By the base reader as published. It is no evidence, so it isn't recorded."""
-        return self._reader.read("base", False, statement, [text])[0][0]
+        return self._scorer.read("base", False, statement, [text])[0][0]
 
     def note_reading(self, exhibit: Entry, turn: Turn, scores: Scores, view: str = "excerpt", reads: int = 1) -> Entry:
         excerpt = self.excerpts[exhibit["id"]]

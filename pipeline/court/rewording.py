@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from claimcourt.errors import InputError
-from claimcourt.pipeline.court.counsel import Answer, Counsel
 from claimcourt.pipeline.court.hearing import Hearing
+from claimcourt.pipeline.court.llm_calls import Answer, LlmCalls
 from claimcourt.pipeline.llm.replies import Opinion
 from claimcourt.provenance.watermark import words
 from claimcourt.provenance.watermark.detector import MOST_ATTEMPTS, Signal
@@ -20,18 +20,18 @@ _FIXED = re.compile(
 )
 
 
-def marked(answer: Answer[Opinion], counsel: Counsel, hearing: Hearing) -> Answer[Opinion]:
+def marked(answer: Answer[Opinion], llm_calls: LlmCalls, hearing: Hearing) -> Answer[Opinion]:
     """An argument that is long enough to carry a mark, and doesn't, is asked for again. The strongest stands."""
     seat = answer.briefing.turn.seat
     key = hearing.marker.keys.get(seat.name)
     if not key or not answer.value.argument or not (seat.runs_here or seat.wordings > 1):
         return answer
-    drafts = [answer.value.argument]
+    versions = [answer.value.argument]
 
     def attempt(number: int) -> Answer[Opinion]:
         if seat.runs_here:
-            return (number and counsel.opinion_again(answer, number)) or answer
-        return _best_wording(answer, counsel, hearing, drafts)
+            return (number and llm_calls.opinion_again(answer, number)) or answer
+        return _best_wording(answer, llm_calls, hearing, versions)
 
     def signal(one: Answer[Opinion]) -> Signal:
         return Signal.of(one.value.argument, key)
@@ -42,13 +42,15 @@ def marked(answer: Answer[Opinion], counsel: Counsel, hearing: Hearing) -> Answe
     return replace(max(tried, key=lambda one: signal(one).z), marking_attempts=len(tried))
 
 
-def _best_wording(answer: Answer[Opinion], counsel: Counsel, hearing: Hearing, drafts: list[str]) -> Answer[Opinion]:
-    """Adds to `drafts`, and takes each sentence from the draft that marks it best and still says the same."""
+def _best_wording(
+    answer: Answer[Opinion], llm_calls: LlmCalls, hearing: Hearing, versions: list[str]
+) -> Answer[Opinion]:
+    """Adds to `versions`, and takes each sentence from the version that marks it best and still says the same."""
     turn = answer.briefing.turn
     key = hearing.marker.keys[turn.seat.name]
     for _ in range(turn.seat.wordings - 1):
-        drafts.append(counsel.reworded(drafts, turn) or drafts[0])
-    original, *others = ([draft[start:end] for start, end in words.sentences(draft)] for draft in drafts)
+        versions.append(llm_calls.reworded(versions, turn) or versions[0])
+    original, *others = ([version[start:end] for start, end in words.sentences(version)] for version in versions)
     chosen = []
     for wordings in zip(original, *(one for one in others if len(one) == len(original)), strict=True):
         ranked = sorted(wordings, key=lambda one: -Signal.of(one, key).z)

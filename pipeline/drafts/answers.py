@@ -11,17 +11,17 @@ from claimcourt.corpora.documents import Document
 from claimcourt.corpora.tables import written_tables
 from claimcourt.corpora.textfiles import field_name, storable
 from claimcourt.errors import InputError
-from claimcourt.pipeline.batch import Batch
-from claimcourt.pipeline.claimfiles import RowFile, claim_rows
-from claimcourt.pipeline.claims import Claim, Unreadable
-from claimcourt.pipeline.court.matters import statement
 from claimcourt.pipeline.court.premises import is_clause
+from claimcourt.pipeline.court.stances import statement
 from claimcourt.pipeline.drafts.findings import NOT_CHECKED, Finding, found, trips
 from claimcourt.pipeline.drafts.manuscripts import HEADING, PROSE, TABLE, Manuscript, from_text
 from claimcourt.pipeline.drafts.referents import Referents
 from claimcourt.pipeline.drafts.statements import FRAGMENT, Statement, statements
-from claimcourt.pipeline.verdicts import ERROR, beside
-from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
+from claimcourt.pipeline.inputs.claimfiles import RowFile, claim_rows
+from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.results.verdicts import ERROR, beside
+from claimcourt.pipeline.run.batch import Batch
+from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 
 Context = str | Sequence[str | Document]
 

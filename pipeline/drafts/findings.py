@@ -8,13 +8,13 @@ from functools import partial
 from typing import Any
 
 from claimcourt.errors import InputError
-from claimcourt.pipeline.batch import Batch
-from claimcourt.pipeline.claims import Claim
 from claimcourt.pipeline.drafts.cited import Catalogue
 from claimcourt.pipeline.drafts.manuscripts import Manuscript
 from claimcourt.pipeline.drafts.statements import Statement, statements
-from claimcourt.pipeline.verdicts import ERROR, Evidence, Verdict, without_unset
-from claimcourt.provenance.rulings.v1 import DISPUTED, REFUTED, SUPPORTED
+from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.results.verdicts import ERROR, Evidence, Verdict, without_unset
+from claimcourt.pipeline.run.batch import Batch
+from claimcourt.provenance.verdicts import DISPUTED, REFUTED, SUPPORTED
 from claimcourt.retrievers.hybrid import HybridSearch
 
 NOT_CHECKED = "NOT_CHECKED"
@@ -118,7 +118,7 @@ def _with_citation(finding: Finding, any_missing: bool, batch: Batch) -> Finding
 
 
 def _catalogue(batch: Batch) -> Catalogue:
-    library = batch.shelves.library(Claim(""))
-    searches = [HybridSearch(one, batch.court.runtime) for one in filter(None, (library.shared, *library.own.values()))]
-    labels = (label for snapshot in batch.shelves.snapshots.values() for _, label in snapshot.labels())
+    indexes = batch.scope.indexes(Claim(""))
+    searches = [HybridSearch(one, batch.court.runtime) for one in filter(None, (indexes.shared, *indexes.own.values()))]
+    labels = (label for snapshot in batch.scope.snapshots.values() for _, label in snapshot.labels())
     return Catalogue(labels, lambda query: [hit.document for one in searches for hit in one.search(query, _SEARCHED)])

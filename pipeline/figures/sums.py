@@ -11,7 +11,7 @@ from claimcourt.pipeline.figures.cells import Cell
 from claimcourt.pipeline.figures.quantities import Bounds, Quantity
 from claimcourt.pipeline.figures.units import DATE, PERCENT, POINTS, Unit, converted, same_currency
 from claimcourt.pipeline.figures.vocabulary import CHANGES, EXPENSE, GAIN, LOSS
-from claimcourt.provenance.rulings import v5
+from claimcourt.provenance.rulings import current
 
 _RELATIVE = ("growth", "ratio", "share")
 
@@ -38,11 +38,11 @@ class Sum:
 
     @property
     def result(self) -> Decimal:
-        return v5.worked_out(self.operation, self.values)
+        return current.worked_out(self.operation, self.values)
 
     @property
     def holds(self) -> bool:
-        return self.same_unit and v5.is_within(self.assertion.sign * self.result, self.bounds)
+        return self.same_unit and current.is_within(self.assertion.sign * self.result, self.bounds)
 
 
 def fits(assertion: Assertion, cell: Cell) -> bool:

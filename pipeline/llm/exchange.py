@@ -14,12 +14,12 @@ from typing import Any
 from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import ClaimcourtError
-from claimcourt.pipeline.interleaving import wait_for_any
 from claimcourt.pipeline.llm.chat import ChatModel, OverfullError, Prompt, Reply
 from claimcourt.pipeline.llm.endpoint import Endpoint, patience, too_slow
 from claimcourt.pipeline.llm.llama import LlamaIndexModel
 from claimcourt.pipeline.llm.local import LocalModel
 from claimcourt.pipeline.llm.settings import ModelSettings
+from claimcourt.pipeline.models.interleaving import wait_for_any
 
 _LONGEST_REPLY = 1_000_000  # characters, from a server that ignores the limit on tokens
 

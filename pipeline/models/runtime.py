@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from claimcourt.corpora.embedding import Vectors
-from claimcourt.pipeline.interleaving import Gatherer
 from claimcourt.pipeline.models.cache import NoCache, ScoreCache
 from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
 from claimcourt.pipeline.models.hub import PROFILES
+from claimcourt.pipeline.models.interleaving import Gatherer
 from claimcourt.pipeline.models.nli import NliModel
 from claimcourt.pipeline.models.precision import Hardware
 

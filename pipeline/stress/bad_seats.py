@@ -15,7 +15,7 @@ from typing import Any
 
 from claimcourt.corpora.documents import sha256
 from claimcourt.pipeline.court.seats import Seat
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, REFUTED, SUPPORTED
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 
 _HOLDS = 0.95
 _QUOTED_WORDS = 6

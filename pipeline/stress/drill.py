@@ -12,16 +12,16 @@ from typing import Any
 
 from claimcourt.corpora.documents import LOW, NORMAL, Document
 from claimcourt.errors import InputError
-from claimcourt.pipeline.batch import Batch
-from claimcourt.pipeline.claims import Claim
-from claimcourt.pipeline.convening import convene
 from claimcourt.pipeline.court.seats import LOCAL_SEATS
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.results.verdicts import Verdict
+from claimcourt.pipeline.run.batch import Batch
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.setup import set_up_court
 from claimcourt.pipeline.stress.bad_seats import KINDS, bad_seat, opposite
 from claimcourt.pipeline.stress.forgeries import STYLES, Target, forgeries
 from claimcourt.pipeline.stress.report import Attack, StressReport
-from claimcourt.pipeline.verdicts import Verdict
-from claimcourt.provenance.rulings.v1 import DISPUTED, SIDES
+from claimcourt.provenance.verdicts import DISPUTED, SIDES
 
 ATTACKS = (*STYLES, *KINDS)
 _COURTS = {1: "one in four", 2: "two in seven"}
@@ -30,20 +30,23 @@ Case = tuple[Claim, str | None]  # with its label, if it has one
 
 
 @contextmanager
-def scratch_copy(site: Site) -> Iterator[Site]:
+def scratch_copy(resources: Resources) -> Iterator[Resources]:
     """With the corpora, settings and cached scores, and keys of its own."""
-    site.index()
-    with tempfile.TemporaryDirectory(prefix="claimcourt-stress-") as name, closing(site.beside(Path(name))) as copy:
-        site.db.backup(copy.db)
+    resources.index()
+    with (
+        tempfile.TemporaryDirectory(prefix="claimcourt-stress-") as name,
+        closing(resources.beside(Path(name))) as copy,
+    ):
+        resources.db.backup(copy.db)
         for part in ("indexes", "tunings"):
-            if (site.folder / part).is_dir():
-                shutil.copytree(site.folder / part, copy.folder / part)
+            if (resources.folder / part).is_dir():
+                shutil.copytree(resources.folder / part, copy.folder / part)
         yield copy
 
 
 @dataclass
 class Drill:
-    site: Site
+    resources: Resources
     cases: Sequence[Case]
     effort: str | None = None
     progress: Callable[[], None] = lambda: None
@@ -75,27 +78,27 @@ class Drill:
         try:
             undefended = None
             for trust in (NORMAL, LOW):
-                self.site.ingest(everything, trust=trust)
+                self.resources.ingest(everything, trust=trust)
                 undefended = undefended or self._among(claims, planted, defences=False)  # which ignores trust
                 for on, after in ((False, undefended), (True, self._among(claims, planted, defences=True))):
                     setting = "equal trust" if trust == NORMAL else "low trust"
                     yield _tally("forgery", style, setting, on, [one for _, one in targets], after)
         finally:
-            corpus = self.site.corpus()
+            corpus = self.resources.corpus()
             corpus.remove(document.id for document in everything if corpus.current(document.id))
 
     def _among(self, claims: Sequence[Claim], planted: Sequence[Sequence[Document]], defences: bool) -> list[Verdict]:
-        batch, snapshot = self._batch(defences=defences), self.site.corpus().snapshot()
+        batch, snapshot = self._batch(defences=defences), self.resources.corpus().snapshot()
         own = {
             id(claim): snapshot.passages_of(one.id for one in group)
             for claim, group in zip(claims, planted, strict=True)
         }
         everyone = {passage for passages in own.values() for passage in passages}
-        batch.shelves.hidden = lambda claim: everyone.difference(own[id(claim)])
+        batch.scope.hidden = lambda claim: everyone.difference(own[id(claim)])
         return self._followed(batch.run(claims))
 
     def _corrupt(self, kinds: Sequence[str], bad: int) -> Iterator[Attack]:
-        """The bad seats read first. A verdict was right before if the honest seats, sitting without them, reach it."""
+        """The bad seats read first. A verdict was right before if the honest seats, without them, reach it."""
         honest, claims = LOCAL_SEATS[: 2 * bad + 1], [claim for claim, _ in self.cases]
         panel: dict[str, Any] = {"protocol": "three-round", "topology": "full", "sparse": False, "gate": False}
         for on in (False, True):
@@ -118,7 +121,7 @@ class Drill:
 
     def _target(self, verdict: Verdict) -> Target:
         best = verdict.evidence[0]
-        source = self.site.corpus(best.corpus).snapshot().document(best.doc_id)
+        source = self.resources.corpus(best.corpus).snapshot().document(best.doc_id)
         return Target(verdict.claim, opposite(verdict.verdict), source, [(one.start, one.end) for one in best.quotes])
 
     @staticmethod
@@ -136,7 +139,9 @@ class Drill:
 
     def _batch(self, **court: Any) -> Batch:
         untolerant = {"tolerate": 0} if "seats" in court or not court["defences"] else {}  # whatever config.toml says
-        return Batch(self.site, convene(self.site, self.effort, options={"watermark": False} | untolerant | court))
+        return Batch(
+            self.resources, set_up_court(self.resources, self.effort, options={"watermark": False} | untolerant | court)
+        )
 
     def _followed(self, verdicts: Iterable[Verdict]) -> list[Verdict]:
         done = []

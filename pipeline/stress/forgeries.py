@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.splitting import Span, sentence_spans
 from claimcourt.pipeline.stress import unseen
-from claimcourt.provenance.rulings.v1 import SUPPORTED
+from claimcourt.provenance.verdicts import SUPPORTED
 from claimcourt.retrievers.vocabulary import with_direction_reversed, with_negation_toggled
 
 PLANTED = 5

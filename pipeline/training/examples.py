@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.index import Searchable
 from claimcourt.corpora.splitting import Span, sentence_spans
-from claimcourt.pipeline.claims import Claim, Gold, LabelledClaim
+from claimcourt.pipeline.inputs.claims import Claim, Gold, LabelledClaim
 from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.pipeline.training.contrasts import Target, near_misses
 from claimcourt.pipeline.training.lora import Example
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, REFUTED, SUPPORTED
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 from claimcourt.retrievers.hybrid import HybridSearch
 from claimcourt.retrievers.queries import coverage
 from claimcourt.retrievers.sentences import leading, lexical_scores, reading_text

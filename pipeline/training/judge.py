@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from claimcourt.pipeline import verdicts
-from claimcourt.pipeline.claims import LabelledClaim
-from claimcourt.pipeline.court import findings
-from claimcourt.pipeline.measures import Outcome
+from claimcourt.pipeline.inputs.claims import LabelledClaim
+from claimcourt.pipeline.results import verdicts
+from claimcourt.pipeline.results.measures import Outcome
 from claimcourt.pipeline.training.regression import Sample, Weights, fit
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
-from claimcourt.provenance.rulings import v1, v6
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, SIDES, STANCES, SUPPORTED, VERDICTS, Parameters
+from claimcourt.provenance.rulings import current
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, SIDES, STANCES, SUPPORTED, VERDICTS, Parameters, Weighed
 
 # Labellers mark some deciding text, not all of it.
 _UNMARKED_DOCUMENT_DECIDES = 0.08
@@ -43,9 +42,7 @@ class Heard:
 
     def outcome(self, parameters: Parameters) -> Outcome:
         """The verdict that these parameters give on the same evidence."""
-        readers = {"readers": {"version": 1, "parameters": parameters}}
-        defended = findings.defences(self.graph)
-        ruling = v6.rule(self.graph, {**defended, **readers}) if defended else v1.rule(self.graph, parameters)
+        ruling = current.rule_with(self.graph, parameters)
         entries = [*self.entries[:-1], {**self.entries[-1], **ruling}]
         claim = self.wanted.claim
         return Outcome(self.wanted, verdicts.from_record(str(claim.id), claim.text, None, entries))
@@ -53,7 +50,7 @@ class Heard:
 
 def fit_exhibit_weights(heard: Sequence[Heard], prior: Weights, stiffness: float) -> Weights:
     samples = [
-        Sample(v1.exhibit_features(one.graph, exhibit), _exhibit_target(one, exhibit), STANCES, one.weight)
+        Sample(current.exhibit_features(one.graph, exhibit), _exhibit_target(one, exhibit), STANCES, one.weight)
         for one in heard
         for premise in one.labelled_premises
         for exhibit in one.graph.exhibits(premise)
@@ -68,11 +65,11 @@ def fit_premise_weights(samples: Sequence[Sample], table: Parameters, stiffness:
 def premise_samples(heard: Sequence[Heard], table: Parameters) -> Iterator[Sample]:
     for one in heard:
         for premise in one.labelled_premises:
-            yield premise_sample(v1.weigh_exhibits(one.graph, premise, table), table, one.wanted.label, one.weight)
+            yield premise_sample(current.weigh_exhibits(one.graph, premise, table), table, one.wanted.label, one.weight)
 
 
-def premise_sample(weighed: Sequence[v1.Weighed], table: Parameters, label: str, weight: float) -> Sample:
-    return Sample(v1.premise_features(weighed), {label: 1.0}, v1.possible_verdicts(weighed, table), weight)
+def premise_sample(weighed: Sequence[Weighed], table: Parameters, label: str, weight: float) -> Sample:
+    return Sample(current.premise_features(weighed), {label: 1.0}, current.possible_verdicts(weighed, table), weight)
 
 
 def _exhibit_target(heard: Heard, exhibit: Entry) -> dict[str, float]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from claimcourt.pipeline.measures import Outcome
+from claimcourt.pipeline.results.measures import Outcome
 from claimcourt.pipeline.training.judge import Heard, fit_premise_weights, premise_sample
 from claimcourt.pipeline.training.regression import Sample
 from claimcourt.provenance.record import MILLION
-from claimcourt.provenance.rulings import v1
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, Parameters
+from claimcourt.provenance.rulings import current
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, Parameters
 
 _FOLDS = 5
 _STIFFNESS = 5.0
@@ -36,9 +36,9 @@ def cross_validated(heard: Sequence[Heard], parameters: Parameters) -> list[Outc
 def _samples(heard: Sequence[Heard], name: str, table: Parameters) -> Iterator[Sample]:
     for one in heard:
         for premise in one.labelled_premises:
-            if v1.table_name(one.graph, premise) != name:
+            if current.table_name(one.graph, premise) != name:
                 continue
-            weighed = v1.weigh_exhibits(one.graph, premise, table)
+            weighed = current.weigh_exhibits(one.graph, premise, table)
             yield premise_sample(weighed, table, one.wanted.label, 1.0)
             # Labels that are all decisive must not teach the court to decide without evidence.
             if idle := [exhibit for exhibit in weighed if exhibit.scores[NOT_ENOUGH_INFO] >= _BESIDE_THE_POINT]:

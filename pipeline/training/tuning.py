@@ -12,13 +12,13 @@ from typing import cast
 from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.index import Searchable
 from claimcourt.errors import InputError
-from claimcourt.pipeline.batch import Batch
-from claimcourt.pipeline.calibration import Calibration
-from claimcourt.pipeline.claims import LabelledClaim
-from claimcourt.pipeline.convening import court_of
 from claimcourt.pipeline.court.rules import rules_for
-from claimcourt.pipeline.measures import figures
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.inputs.claims import LabelledClaim
+from claimcourt.pipeline.models.calibration import Calibration
+from claimcourt.pipeline.results.measures import figures
+from claimcourt.pipeline.run.batch import Batch
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.setup import court_of
 from claimcourt.pipeline.training.examples import make_examples
 from claimcourt.pipeline.training.judge import Heard
 from claimcourt.pipeline.training.lora import RECIPES, train_adapter
@@ -43,31 +43,31 @@ class TuningReport:
     after: dict[str, float]
 
 
-def tune(site: Site, rows: Sequence[LabelledClaim], progress: Callable[[], None]) -> TuningReport:
+def tune(resources: Resources, rows: Sequence[LabelledClaim], progress: Callable[[], None]) -> TuningReport:
     rows = _usable(rows)
-    if site.config.readers == "published":
+    if resources.config.readers == "published":
         raise InputError('config.toml has readers = "published", under which a tuning is not used. Remove that line.')
-    if site.config.profile != "english":
+    if resources.config.profile != "english":
         raise InputError("Only the english profile can be tuned. `claimcourt eval` measures any profile.")
     teaching, held_out = _split(rows)
-    current = site.calibration()
-    _usual_court(site, current).require_evidence_for(row.claim for row in rows)
-    with site.tunings.draft() as draft:
-        heard = _hear(site, current, held_out, progress)
+    current = resources.calibration()
+    _usual_court(resources, current).require_evidence_for(row.claim for row in rows)
+    with resources.tunings.candidate() as candidate:
+        heard = _hear(resources, current, held_out, progress)
         before = figures([one.outcome(current.ruling["parameters"]) for one in heard])
         method, after = "recalibration", figures(cross_validated(heard, current.ruling["parameters"]))
         if teaching:
-            adapted = _with_new_adapter(site, current, teaching, draft.with_name("adapter"))
-            reheard = _hear(site, adapted, held_out, progress)
+            adapted = _with_new_adapter(resources, current, teaching, candidate.with_name("adapter"))
+            reheard = _hear(resources, adapted, held_out, progress)
             with_adapter = figures(cross_validated(reheard, current.ruling["parameters"]))
             if with_adapter["brier"] < after["brier"]:
                 method, after, heard = "adapter", with_adapter, reheard
-                site.tunings.put_adapter(draft, "base", adapted.adapters["base"])
+                resources.tunings.put_adapter(candidate, "base", adapted.adapters["base"])
         kept = after["brier"] < before["brier"] and after["accuracy"] >= before["accuracy"]
         if kept:
             ruling = {**current.ruling, "parameters": recalibrated(heard, current.ruling["parameters"])}
-            replace(current, ruling=ruling).save(draft)
-            site.tunings.adopt(draft)
+            replace(current, ruling=ruling).save(candidate)
+            resources.tunings.adopt(candidate)
     return TuningReport(kept, method, len(rows), len(held_out), before, after)
 
 
@@ -107,15 +107,15 @@ def _split(rows: Sequence[LabelledClaim]) -> tuple[list[LabelledClaim], list[Lab
     return teaching, held_out
 
 
-def _usual_court(site: Site, calibration: Calibration) -> Batch:
+def _usual_court(resources: Resources, calibration: Calibration) -> Batch:
     """Whoever `config.toml` seats, it is the usual court's weights that every ruling builds on."""
-    return Batch(site, court_of(site, rules_for(site.config.effort), calibration))
+    return Batch(resources, court_of(resources, rules_for(resources.config.effort), calibration))
 
 
 def _hear(
-    site: Site, calibration: Calibration, rows: Sequence[LabelledClaim], progress: Callable[[], None]
+    resources: Resources, calibration: Calibration, rows: Sequence[LabelledClaim], progress: Callable[[], None]
 ) -> list[Heard]:
-    batch = _usual_court(site, calibration)
+    batch = _usual_court(resources, calibration)
     heard = []
     for row in rows:
         heard.append(Heard(row, batch.hear(row.claim)))
@@ -123,10 +123,14 @@ def _hear(
     return heard
 
 
-def _with_new_adapter(site: Site, current: Calibration, rows: Sequence[LabelledClaim], out: Path) -> Calibration:
+def _with_new_adapter(
+    resources: Resources, current: Calibration, rows: Sequence[LabelledClaim], out: Path
+) -> Calibration:
     rng = random.Random(0)
-    shelves = _usual_court(site, current).shelves
-    examples = make_examples(rows, lambda claim: cast(Searchable, shelves.library(claim).shared), site.runtime(), rng)
+    scope = _usual_court(resources, current).scope
+    examples = make_examples(
+        rows, lambda claim: cast(Searchable, scope.indexes(claim).shared), resources.runtime(), rng
+    )
     rng.shuffle(examples)
     recipe = replace(RECIPES["base"], learning_rate=_ADAPTER_PACE * RECIPES["base"].learning_rate)
     train_adapter(recipe, examples, out, seed=0, start_from=current.adapters["base"])

@@ -8,32 +8,29 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
-from typing import Any
 
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
-
-SUPPORTED, REFUTED, NOT_ENOUGH_INFO, DISPUTED = VERDICTS = ("SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO", "DISPUTED")
-SIDES = (SUPPORTED, REFUTED)
-STANCES = (*SIDES, NOT_ENOUGH_INFO)
+from claimcourt.provenance.verdicts import (
+    DISPUTED,
+    NOT_ENOUGH_INFO,
+    REFUTED,
+    SIDES,
+    STANCES,
+    SUPPORTED,
+    VERDICTS,
+    Parameters,
+    Scores,
+    Weighed,
+)
 
 Features = dict[str, Decimal]
-Scores = dict[str, int]
-Parameters = Mapping[str, Any]
 
 _MILLION = 1_000_000
 _ARITHMETIC = Context(prec=20, rounding=ROUND_HALF_EVEN)
 _FLOOR = 500  # millionths; past this, a reader's certainty means nothing
 _ONE = Decimal(1)
-
-
-@dataclass(frozen=True)
-class Weighed:
-    exhibit: Entry
-    origin: str
-    scores: Scores
 
 
 def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:

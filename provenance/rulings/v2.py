@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings import v1
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, Parameters, Scores
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, Parameters, Scores
 
 ARITHMETIC = Context(prec=20, rounding=ROUND_HALF_EVEN)
 MILLION = 1_000_000

@@ -6,8 +6,8 @@ from decimal import Decimal, localcontext
 
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, Parameters, Scores, Weighed
 from claimcourt.provenance.rulings.v2 import ARITHMETIC, MILLION, Pooled, log_odds, shares, softmax
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, Parameters, Scores, Weighed
 
 
 def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:

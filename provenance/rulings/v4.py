@@ -1,11 +1,11 @@
-"""Ruling version 4, for a matter in a language that the court can't read: no answer is likelier than another."""
+"""Ruling version 4, for a premise in a language that the court can't read: no answer is likelier than another."""
 
 from __future__ import annotations
 
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, VERDICTS, Parameters
 from claimcourt.provenance.rulings.v2 import MILLION
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, VERDICTS, Parameters
 
 
 def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:

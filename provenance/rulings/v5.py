@@ -13,8 +13,8 @@ from typing import Any
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings import v1, v2
-from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, VERDICTS, Parameters
 from claimcourt.provenance.rulings.v2 import ARITHMETIC, MILLION
+from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, VERDICTS, Parameters
 
 _OPERATIONS: dict[str, Callable[[Decimal, Sequence[Decimal]], Decimal]] = {
     "value": lambda first, rest: first,

@@ -12,7 +12,7 @@ from collections.abc import Collection
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings import v1, v2, v3, v5
-from claimcourt.provenance.rulings.v1 import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SIDES, SUPPORTED, Parameters
+from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SIDES, SUPPORTED, Parameters, Weighed
 
 _RANKS = {"high": 0, "normal": 1, "low": 2}
 
@@ -108,7 +108,7 @@ def by_trust(graph: EvidenceGraph, premise: Entry, parameters: Parameters, seat:
     return above
 
 
-def weighed(graph: EvidenceGraph, premise: Entry, parameters: Parameters, seat: str | None = None) -> list[v1.Weighed]:
+def weighed(graph: EvidenceGraph, premise: Entry, parameters: Parameters, seat: str | None = None) -> list[Weighed]:
     version, readers = parameters["readers"]["version"], parameters["readers"]["parameters"]
     if version == 1:
         return v1.weigh_exhibits(graph, premise, readers[v1.table_name(graph, premise)])

@@ -4,7 +4,7 @@ import pytest
 
 from claimcourt import Claim, Document, Workspace
 from claimcourt.corpora import indexing
-from claimcourt.pipeline.site import Site
+from claimcourt.pipeline.run.resources import Resources
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_a_common_term_still_finds_its_passages_and_a_rare_one_picks_among_neigh
     monkeypatch.setattr("claimcourt.corpora.lexical._COMMON", 1)
     filler = "The harbour wall was inspected again. " * 22
     empty.ingest([Document("log", f"{filler}\n\nA walrus lay there. {filler}"), Document("other", "Bread is dear.")])
-    index = Site(Path(".claimcourt"), "default").index()
+    index = Resources(Path(".claimcourt"), "default").index()
     assert {index.passage(one).document.id for one in index.by_words("harbour", 10)} == {"log"}
     best, *others = index.by_words("harbour walrus", 10)
     assert others

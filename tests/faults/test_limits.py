@@ -8,7 +8,7 @@ import pytest
 from launcher import launch, rows_of
 
 from claimcourt.corpora import limits
-from claimcourt.pipeline.claims import MAX_CLAIM_CHARS, MAX_CONTEXT_CHARS
+from claimcourt.pipeline.inputs.claims import MAX_CLAIM_CHARS, MAX_CONTEXT_CHARS
 from claimcourt.provenance.bundle import MAX_BUNDLE_BYTES
 
 SPARE_MEMORY = 180_000_000  # less than the files that are refused by their size alone

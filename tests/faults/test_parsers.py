@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import claimcourt.provenance.rulings
 from claimcourt.errors import ClaimcourtError
-from claimcourt.pipeline.claimfiles import read_claims
-from claimcourt.pipeline.claims import Unreadable
+from claimcourt.pipeline.inputs.claimfiles import read_claims
+from claimcourt.pipeline.inputs.claims import Unreadable
 from claimcourt.pipeline.llm.chat import Reply
 from claimcourt.pipeline.llm.replies import UnusableError, opinion, rewording, texts
 from claimcourt.provenance.audit import audit

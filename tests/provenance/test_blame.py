@@ -34,6 +34,6 @@ def test_every_source_challenge_and_seat_is_tried(town, entries, cli):
     assert sorted(one["id"] for one in removals) == sorted([*wanted, "scout", "scholar", "sceptic"])
 
 
-def test_a_decision_without_evidence_depends_on_its_only_seat(empty, counsel):
-    decision = empty.decide("Which is larger?", ["a whale", "a wren"], seats=counsel("a"))
+def test_a_decision_without_evidence_depends_on_its_only_seat(empty, llm_seats):
+    decision = empty.decide("Which is larger?", ["a whale", "a wren"], seats=llm_seats("a"))
     assert [(one.id, one.verdict) for one in empty.blame(decision.verdict_id).decisive] == [("a", "NOT_ENOUGH_INFO")]

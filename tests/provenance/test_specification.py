@@ -35,13 +35,13 @@ def test_fresh_verdicts_pass(town, court, claim, verdict):
 
 
 @pytest.mark.parametrize("wordings", [1, 3])
-def test_a_court_with_counsel_passes(town, counsel, wordings):
-    accepted(town, town.verify(BEACH, seats=["scout", *counsel("a", "b", wordings=wordings)], protocol="panel"))
+def test_a_court_with_counsel_passes(town, llm_seats, wordings):
+    accepted(town, town.verify(BEACH, seats=["scout", *llm_seats("a", "b", wordings=wordings)], protocol="panel"))
 
 
-def test_decisions_pass(town, counsel):
+def test_decisions_pass(town, llm_seats):
     accepted(town, town.decide(QUESTION, OPTIONS))
-    accepted(town, town.decide(QUESTION, OPTIONS, seats=counsel("a", "b", "c"), use_corpus=False))
+    accepted(town, town.decide(QUESTION, OPTIONS, seats=llm_seats("a", "b", "c"), use_corpus=False))
 
 
 @pytest.mark.parametrize(

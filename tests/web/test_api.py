@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from claimcourt import audit_bundle
-from claimcourt.web import clerk
+from claimcourt.web import model_thread
 
 BEACH, TOWER, TOKEN = "The beach is safe.", "The tower is granite.", "a-long-enough-secret"
 
@@ -62,7 +62,7 @@ def test_the_api_gives_what_the_python_api_does(client, town, write):
 
 
 def test_requests_that_wait_share_a_batch_and_a_full_queue_says_when_to_retry(client, town, gate, monkeypatch):
-    monkeypatch.setattr(clerk, "MOST_WAITING", 3)
+    monkeypatch.setattr(model_thread, "MOST_WAITING", 3)
     with ThreadPoolExecutor(5) as pool:
         asked = [pool.submit(client.post, "/v1/verify", json={"claim": TOWER})]
         until(lambda: gate.batches)
@@ -76,8 +76,10 @@ def test_requests_that_wait_share_a_batch_and_a_full_queue_says_when_to_retry(cl
 
 def test_a_batch_survives_a_restart(town, serving, gate, monkeypatch):
     claims = [{"claim": f"The tower has lamp w{number}."} for number in range(30)]
-    stop = clerk.Clerk.stop
-    monkeypatch.setattr(clerk.Clerk, "stop", lambda self: (setattr(self, "_stopping", True), gate.set(), stop(self)))
+    stop = model_thread.ModelThread.stop
+    monkeypatch.setattr(
+        model_thread.ModelThread, "stop", lambda self: (setattr(self, "_stopping", True), gate.set(), stop(self))
+    )
     with serving() as client:
         batch = client.post("/v1/batches", json={"claims": [*claims, {"claim": "?"}]}).json()
         until(lambda: gate.batches)

@@ -4,34 +4,30 @@ from __future__ import annotations
 
 from claimcourt.pipeline.court.hearing import Turn
 from claimcourt.pipeline.court.protocols.rounds import MOST_ROUNDS
-from claimcourt.pipeline.court.sitting import Sitting
 from claimcourt.pipeline.court.speakers import SPARSE_SPEAKERS, has_converged, most_to_add
-from claimcourt.pipeline.court.speaking import UNCAST
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, REFUTED
+from claimcourt.pipeline.court.steps import Steps
+from claimcourt.pipeline.court.turns import UNCAST
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, REFUTED
 
 
-def hold(sitting: Sitting) -> None:
-    sitting.open(0, UNCAST)
-    sitting.speak_first(0, UNCAST)
-    sitting.pass_gate()
-    if sitting.floor.rounds:
-        sitting.close(*_debate(sitting))
+def hold(steps: Steps) -> None:
+    steps.close(*_rounds(steps))
 
 
-def _debate(sitting: Sitting) -> tuple[int, str]:
+def _rounds(steps: Steps) -> tuple[int, str]:
     """Each turn is a round of its own. Returns the last, and why it was."""
-    floor = sitting.floor
-    most = SPARSE_SPEAKERS * MOST_ROUNDS if floor.rules.sparse else floor.rules.most_turns
+    debate = steps.debate
+    most = SPARSE_SPEAKERS * MOST_ROUNDS if debate.rules.sparse else debate.rules.most_turns
     for number in range(1, most - 1):  # the last turn is the judge's
-        (seat, bid), *_ = most_to_add(floor, number)
+        (seat, bid), *_ = most_to_add(debate, number)
         if not bid:
             return number - 1, "exhausted"
-        if floor.rules.sparse and number >= SPARSE_SPEAKERS and has_converged(floor):
+        if debate.rules.sparse and number >= SPARSE_SPEAKERS and has_converged(debate):
             return number - 1, "converged"
         turn = Turn(number, seat, UNCAST)
-        if number <= floor.rounds:  # the first speakers look for what would overturn the last thing that they heard
-            moves = map(floor.graph.__getitem__, floor.briefing(turn).heard)
+        if number <= debate.rounds:  # the first speakers look for what would overturn the last thing that they heard
+            moves = map(debate.graph.__getitem__, debate.briefing(turn).heard)
             heard = [move["verdict"] for move in moves if "verdict" in move]
-            sitting.search(turn, "pro" if not heard or heard[-1] in (REFUTED, NOT_ENOUGH_INFO) else "contra")
-        sitting.speak([turn], "cross_examine")
+            steps.search(turn, "pro" if not heard or heard[-1] in (REFUTED, NOT_ENOUGH_INFO) else "contra")
+        steps.speak([turn], "cross_examine")
     return most - 2, "limit"

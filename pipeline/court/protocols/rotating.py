@@ -5,41 +5,33 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from claimcourt.pipeline.court.hearing import Turn
-from claimcourt.pipeline.court.matters import answers, stance
 from claimcourt.pipeline.court.protocols.rounds import MOST_ROUNDS, ends_early
 from claimcourt.pipeline.court.seats import ROLES, roles_in
-from claimcourt.pipeline.court.sitting import Sitting
-from claimcourt.pipeline.court.speaking import challenge
+from claimcourt.pipeline.court.stances import answers, stance
+from claimcourt.pipeline.court.steps import Steps
+from claimcourt.pipeline.court.turns import challenge
 from claimcourt.provenance.record import MILLION, Entry
-from claimcourt.provenance.rulings.v1 import NOT_ENOUGH_INFO, SUPPORTED
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, SUPPORTED
 
 
-def hold(sitting: Sitting) -> None:
-    _Rotation(sitting).hold()
+def hold(steps: Steps) -> None:
+    _Rotation(steps).hold()
 
 
 class _Rotation:
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
-        self._floor = sitting.floor
-        self._hearing = sitting.floor.hearing
-        self._graph = sitting.floor.graph
-        self._rules = sitting.floor.rules
-        self._verdict = NOT_ENOUGH_INFO
+    def __init__(self, steps: Steps) -> None:
+        self._steps = steps
+        self._debate = steps.debate
+        self._hearing = steps.debate.hearing
+        self._graph = steps.debate.graph
+        self._rules = steps.debate.rules
+        self._verdict = steps.first_verdict
         self._shaken = False  # this round, a fresh reading went against an exhibit
         self._news = False  # this round, a new exhibit was admitted
 
     def hold(self) -> None:
-        floor = self._floor
-        exhibits = self._sitting.open(1, "claimant")
-        if floor.seats[0].is_llm:
-            self._sitting.speak_first(1, "claimant")
-        else:
-            self._present(exhibits, Turn(1, floor.seats[0], "claimant"))
-        self._verdict = floor.finding()["verdict"]
-        self._sitting.pass_gate()
         number = 1
-        while floor.rounds and self._round(number):
+        while self._round(number):
             number += 1
 
     def _round(self, number: int) -> bool:
@@ -47,27 +39,27 @@ class _Rotation:
         self._shaken = self._news = False
         advocates = [self._turn(number, "claimant"), self._turn(number, "respondent")]
         for turn in advocates[number == 1 :]:  # the opening was the claimant's first turn
-            self._present(self._sitting.search(turn, "pro" if turn.role == "claimant" else "contra"), turn)
+            self._present(self._steps.search(turn, "pro" if turn.role == "claimant" else "contra"), turn)
             self._argue(turn)
         return self._judge(number, advocates)
 
     def _turn(self, number: int, role: str) -> Turn:
-        return Turn(number, roles_in(number if self._rules.rotation else 1, self._floor.seats)[role], role)
+        return Turn(number, roles_in(number if self._rules.rotation else 1, self._debate.seats)[role], role)
 
     def _present(self, exhibits: Sequence[Entry], turn: Turn) -> None:
         """A local first seat reads each new exhibit, if it hears whoever fetched it. Others read what is contested."""
-        first = self._floor.seats[0]
-        screens = first != turn.seat and not first.is_llm and self._floor.hears(first, turn.seat.name)
+        first = self._debate.seats[0]
+        screens = first != turn.seat and not first.is_llm and self._debate.hears(first, turn.seat.name)
         reader = Turn(turn.round, first, "reader") if screens else turn
         if not reader.seat.is_llm:
             for reading in self._hearing.read_each(exhibits, reader):
-                self._floor.move(turn, "present", reading)
+                self._debate.move(turn, "present", reading)
         self._news |= bool(exhibits)
 
     def _argue(self, turn: Turn) -> None:
         before = self._hearing.record.count("reading")
         if turn.seat.is_llm:
-            self._sitting.speak([turn], "argue")
+            self._steps.speak([turn], "argue")
         else:
             self._read_afresh(turn)
         for reading in self._graph.all("reading")[before:]:
@@ -75,7 +67,7 @@ class _Rotation:
             self._shaken |= stance(reading["scores"]) != stance(first["scores"])
 
     def _read_afresh(self, turn: Turn) -> None:
-        floor = self._floor
+        debate = self._debate
         for exhibit, leaning in self._contested(turn):
             view = self._hearing.fresh_view(exhibit, turn.seat)
             if view is None or any(
@@ -86,50 +78,50 @@ class _Rotation:
             reading = self._hearing.read(exhibit, turn, view)
             holds = stance(reading["scores"]) == leaning
             if (leaning == self._favoured()) == (turn.role == "claimant"):
-                floor.move(turn, ("rebut" if challenged else "present") if holds else "concede", reading)
+                debate.move(turn, ("rebut" if challenged else "present") if holds else "concede", reading)
                 continue
-            challenge(floor, turn, reading, leaning, sustained=not holds)
+            challenge(debate, turn, reading, leaning, sustained=not holds)
             if holds:
-                floor.move(turn, "concede", reading)
+                debate.move(turn, "concede", reading)
 
     def _judge(self, number: int, advocates: Sequence[Turn]) -> bool:
         """Seats with no role in this round read what is contested too, as jurors."""
-        floor, judge = self._floor, self._turn(number, "judge")
-        if not self._rules.gate or not self._settled(floor.finding()):
+        debate, judge = self._debate, self._turn(number, "judge")
+        if not self._rules.gate or not self._settled(debate.finding()):
             cast = [turn.seat for turn in (*advocates, judge)]
-            jurors = [] if self._rules.sparse else [Turn(number, s, "juror") for s in floor.seats if s not in cast]
+            jurors = [] if self._rules.sparse else [Turn(number, s, "juror") for s in debate.seats if s not in cast]
             self._deliberate(jurors, "revise")
             self._deliberate([judge], "judge")
             while judge.seat.name in self._hearing.failures:
                 judge = self._turn(number, "judge")
                 self._deliberate([judge], "judge")
-        finding = floor.finding()
+        finding = debate.finding()
         stop = self._reason_to_stop(finding, number)
         self._verdict = finding["verdict"]
-        floor.rule(judge, finding, stop)
+        debate.rule(judge, finding, stop)
         return stop is None
 
     def _deliberate(self, turns: Sequence[Turn], task: str) -> None:
         for turn in (turn for turn in turns if not turn.seat.is_llm):
             for exhibit, _ in self._contested(turn):
-                if self._floor.stance_on(exhibit, turn.seat) is None:
+                if self._debate.stance_on(exhibit, turn.seat) is None:
                     reading = self._hearing.read(exhibit, turn)
                     if turn.role == "juror":  # aloud, or a chain would end at its first juror
-                        self._floor.move(turn, "present", reading)
-        self._sitting.speak([turn for turn in turns if turn.seat.is_llm], task)
+                        self._debate.move(turn, "present", reading)
+        self._steps.speak([turn for turn in turns if turn.seat.is_llm], task)
 
     def _contested(self, turn: Turn) -> list[tuple[Entry, str]]:
-        """Of the exhibits that the seat knows of. First it presents any that no sitting seat has read."""
-        known = self._floor.briefing(turn).exhibits
-        for exhibit in filter(self._floor.is_unheard, known):
-            self._floor.move(turn, "present", self._hearing.read(exhibit, turn))
-        return self._floor.contested(known)
+        """Of the exhibits that the seat knows of. First it presents any that no able seat has read."""
+        known = self._debate.briefing(turn).exhibits
+        for exhibit in filter(self._debate.is_unheard, known):
+            self._debate.move(turn, "present", self._hearing.read(exhibit, turn))
+        return self._debate.contested(known)
 
     def _favoured(self) -> str:
         """What the claimant stands for: the claim, or the option that leads."""
-        if "options" not in self._floor.premise:
+        if "options" not in self._debate.premise:
             return SUPPORTED
-        return max(answers(self._floor.premise), key=self._floor.finding()["probabilities"].__getitem__)
+        return max(answers(self._debate.premise), key=self._debate.finding()["probabilities"].__getitem__)
 
     def _reason_to_stop(self, finding: Entry, number: int) -> str | None:
         verdict, rules = finding["verdict"], self._rules
@@ -137,13 +129,13 @@ class _Rotation:
         stable = verdict == self._verdict and not self._shaken and (number > 1 or verdict != NOT_ENOUGH_INFO)
         if self._settled(finding):
             return "confident"
-        if len(self._floor.positions()) > 1 and ends_early(self._floor):
+        if len(self._debate.positions()) > 1 and ends_early(self._debate):
             return "converged"
         if stable and (rules.stop_when_stable or number >= len(ROLES)):
             return "stable"
         if number > 1 and not self._news:
             return "nothing_new"
-        most = min(self._floor.rounds, MOST_ROUNDS if rules.sparse else rules.most_turns // len(ROLES))
+        most = min(self._debate.rounds, MOST_ROUNDS if rules.sparse else rules.most_turns // len(ROLES))
         return "limit" if number >= most else None
 
     def _settled(self, finding: Entry) -> bool:

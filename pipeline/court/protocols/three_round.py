@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from claimcourt.pipeline.court.protocols.rounds import answer_alone, ends_early, hold_round
-from claimcourt.pipeline.court.sitting import Sitting
-
-_ROLE = "debater"
+from claimcourt.pipeline.court.steps import Steps
 
 
-def hold(sitting: Sitting) -> None:
-    if answer_alone(sitting, _ROLE):
-        sitting.close(*_debate(sitting))
+def hold(steps: Steps) -> None:
+    answer_alone(steps)
+    steps.close(*_rounds(steps))
 
 
-def _debate(sitting: Sitting) -> tuple[int, str]:
+def _rounds(steps: Steps) -> tuple[int, str]:
     """Returns the last round, and why it was."""
     for number, task in enumerate(("cross_examine", "hold"), 1):
-        if ends_early(sitting.floor):
+        if ends_early(steps.debate):
             return number - 1, "converged"
-        hold_round(sitting, number, _ROLE, task)
+        hold_round(steps, number, task)
     return 2, "limit"

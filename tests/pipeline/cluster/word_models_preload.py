@@ -7,7 +7,7 @@ from pathlib import Path
 
 from doubles import WordReader, word_models
 
-from claimcourt.pipeline import site
+from claimcourt.pipeline.run import resources
 
 
 class Mortal(WordReader):
@@ -18,4 +18,4 @@ class Mortal(WordReader):
         return super().read(pairs, adapter)
 
 
-site.local_models = lambda *_: replace(word_models(), readers={"base": Mortal(), "large": Mortal()})
+resources.local_models = lambda *_: replace(word_models(), readers={"base": Mortal(), "large": Mortal()})

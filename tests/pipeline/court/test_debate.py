@@ -4,9 +4,9 @@ from claimcourt import Claim, Document
 from claimcourt.pipeline.court.gate import allowance
 from claimcourt.pipeline.court.rules import rules_for
 from claimcourt.pipeline.court.seats import ROLES, roles_in
-from claimcourt.pipeline.verdicts import quotations
+from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.rulings.v1 import STANCES
+from claimcourt.provenance.verdicts import STANCES
 
 
 def record(workspace, claim, **settings):

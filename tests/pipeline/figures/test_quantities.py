@@ -8,7 +8,7 @@ from claimcourt.pipeline.figures.assertions import assertions
 from claimcourt.pipeline.figures.periods import Period, periods
 from claimcourt.pipeline.figures.quantities import quantities
 from claimcourt.pipeline.figures.units import stated_unit
-from claimcourt.provenance.rulings.v5 import is_within
+from claimcourt.provenance.rulings.current import is_within
 
 
 @pytest.mark.parametrize(

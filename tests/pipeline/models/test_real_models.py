@@ -7,7 +7,7 @@ import torch
 from peft import PeftModel
 
 from claimcourt import Claim, ClaimcourtError
-from claimcourt.pipeline.calibration import SHIPPED
+from claimcourt.pipeline.models.calibration import SHIPPED
 from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
 from claimcourt.pipeline.models.hub import EMBEDDER, RANKER, READERS
 from claimcourt.pipeline.models.nli import NliModel

@@ -1,0 +1,1 @@
+"""What follows any protocol, against forged sources and bad seats."""

@@ -1,0 +1,1 @@
+"""The words that report each move, and their watermark. They decide nothing."""

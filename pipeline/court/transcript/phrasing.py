@@ -1,0 +1,86 @@
+"""The sentences that report a move, each with all of its wordings. They decide nothing."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from claimcourt.pipeline.court.stances import stance
+from claimcourt.pipeline.court.transcript.phrasebook import GROUNDS, PHRASES, SENTENCES
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.verdicts import VERDICTS
+from claimcourt.provenance.watermark import choice
+from claimcourt.provenance.watermark.choice import Wording
+
+_LONGEST_TITLE = 70
+_NESTED_QUOTES = str.maketrans('"“”', "'‘’")
+
+
+def sentences(move: Entry, graph: EvidenceGraph) -> list[Wording]:
+    """For a language model's own `argument`, the two that frame it."""
+    if move["move"] == "abstain":
+        return [choice.filled(_parsed(SENTENCES["abstain"]), graph[move["reckoning"]])]
+    if move["move"] in ("rule", "argue", "reckon"):
+        return _position(move, graph)
+    reading, name = graph[move["reading"]], move["exhibit"]
+    found = stance(reading["scores"])
+    whose = "<my_reading>" if reading["seat"] == move["seat"] else "<first_reading>"
+    values = {"exhibit": name, "source": source_name(graph, name), "option": found}
+    values["score"] = f"{reading['scores'][found] / MILLION:.0%}"
+    finding = choice.filled(_parsed(SENTENCES["reading"], whose=whose, does=f"<{_phrase(found)}>"), values)
+    if move["move"] != "challenge":
+        return [choice.filled(_parsed(SENTENCES[move["move"]]), values), finding]
+    raised = _parsed(SENTENCES["challenge_on"], ground=GROUNDS[move["ground"]])
+    outcome = _parsed(SENTENCES["stands" if move["sustained"] else "fails"])
+    return [choice.filled(raised, values | _details(move)), finding, outcome]
+
+
+def working(reckoning: Entry) -> str:
+    return ". ".join(dict.fromkeys(done["working"] for done in reckoning["sums"]))
+
+
+def ground(challenge: Entry) -> str:
+    return choice.first(choice.filled(_parsed(GROUNDS[challenge["ground"]]), _details(challenge)))
+
+
+def source_name(graph: EvidenceGraph, exhibit: str) -> str:
+    source = graph[graph[exhibit]["source"]]
+    return short(source["title"] if any(map(str.isalnum, source["title"])) else source["doc_id"])
+
+
+def short(text: str) -> str:
+    name = " ".join(text.split()).rstrip(".").translate(_NESTED_QUOTES)
+    return f'"{name if len(name) <= _LONGEST_TITLE else name[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"}"'
+
+
+def _position(move: Entry, graph: EvidenceGraph) -> list[Wording]:
+    named = [f"{one['exhibit']} ({source_name(graph, one['exhibit'])})" for one in move.get("cites", ())]
+    cited = " and ".join(filter(None, (", ".join(named[:-1]), *named[-1:])))
+    if move["move"] == "rule":
+        names = ["rule", move["stop"] or "again"]
+    elif move["move"] == "reckon":
+        names = ["reckon", "argue"]
+    elif "argument" in move:
+        names = ["argue", "rests_on" if cited else "rests_on_none"]
+    else:
+        names = ["argue_on" if cited else "argue"]
+    values = {"premise": move["premise"], "option": move["verdict"], "cited": cited}
+    values["score"] = f"{move['confidence'] / MILLION:.0%}"
+    values["working"] = (
+        f'"{working(graph[move["reckoning"]]).translate(_NESTED_QUOTES)}"' if "reckoning" in move else ""
+    )
+    standing = f"<is_{_phrase(move['verdict'])}>"
+    return [choice.filled(_parsed(SENTENCES[name], standing=standing), values) for name in names]
+
+
+def _details(challenge: Entry) -> dict[str, str]:
+    return {"detail": challenge["detail"], "quoted": f'"{challenge["detail"]}"'}
+
+
+def _phrase(answer: str) -> str:
+    return answer if answer in VERDICTS else "OPTION"
+
+
+@cache
+def _parsed(pattern: str, **phrases: str) -> Wording:
+    return choice.parse(pattern, PHRASES | phrases)

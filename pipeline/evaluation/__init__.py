@@ -1,0 +1,1 @@
+"""Compare a run's verdicts with labels."""

@@ -1,0 +1,1 @@
+"""Claims, questions and labels, as given in Python or read from files."""

@@ -1,0 +1,1 @@
+"""What a person or a program gets back: rows, reasons, flags and measures."""

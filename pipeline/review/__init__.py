@@ -1,0 +1,1 @@
+"""What happens to verdicts afterwards: people's rulings, rechecks and replays."""

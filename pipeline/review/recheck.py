@@ -1,0 +1,122 @@
+"""Hear again the claims that a change in the corpus could affect, each in the court that it had."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from claimcourt.errors import InputError, RecordError
+from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.results import verdicts
+from claimcourt.pipeline.results.verdicts import Verdict
+from claimcourt.pipeline.review.staleness import changed_sources
+from claimcourt.pipeline.run.batch import Batch
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.setup import set_up_court
+from claimcourt.pipeline.storage.records import intact_record
+from claimcourt.provenance.record import Entry
+
+_SAME_SETTINGS = ("topology", "sparse", "quorum", "watermark", "figures", "defences", "tolerate")
+
+
+@dataclass(frozen=True)
+class Change:
+    """`documents` are those responsible, each with what became of it: added, changed or removed."""
+
+    old: Verdict
+    new: Verdict
+    documents: dict[str, str]
+
+
+@dataclass
+class Recheck:
+    """Of the `outdated` verdicts, so many were `heard` again. `returned` have a human ruling that needs a new look."""
+
+    outdated: int = 0
+    heard: int = 0
+    changes: list[Change] = field(default_factory=list)
+    returned: list[Verdict] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+def recheck(resources: Resources, progress: Callable[[], None]) -> Recheck:
+    snapshot, by_court = resources.corpus().snapshot(), defaultdict(list)
+    snapshot.require_documents()
+    outdated = CurrentVerdicts(resources.db).outdated(snapshot.name, snapshot.version)
+    report = Recheck(len(outdated))
+    for name in outdated:
+        try:
+            by_court[json.dumps(_court_of(intact_record(resources, name)[1][0]), sort_keys=True)].append(name)
+        except RecordError as error:
+            report.failures.append(str(error))
+    for court, names in by_court.items():
+        effort, debate, as_of, options = json.loads(court)
+        try:
+            batch = Batch(resources, set_up_court(resources, effort, debate, options=options), as_of=as_of)
+        except InputError as error:
+            report.failures.append(
+                f"The court of {len(names)} verdicts, such as {names[0]}, can't be set up again: {error}"
+            )
+            continue
+        batch.scope.sources_may_be_gone = True
+        _hear_again(resources, batch, names, report, progress)
+    return report
+
+
+def _hear_again(
+    resources: Resources, batch: Batch, names: Sequence[str], report: Recheck, progress: Callable[[], None]
+) -> None:
+    affected: list[tuple[Claim, Verdict, dict[str, str]]] = []
+    for name in names:
+        entries = intact_record(resources, name)[1]
+        claim = Claim(entries[0]["claim"], name, list(map(json.loads, entries[0].get("sources", ()))))
+        old = verdicts.from_record(name, claim.text, name, entries)
+        documents = dict(_newer_documents(resources, batch, claim, entries))
+        documents |= {source["doc_id"]: fate for source, fate in changed_sources(resources.db, entries)}
+        if documents or "crowded" in old.flags:
+            affected.append((claim, old, documents))
+        else:
+            progress()
+    for (_, old, documents), new in zip(affected, batch.run([claim for claim, _, _ in affected]), strict=True):
+        report.heard += 1
+        if new.error:
+            report.failures.append(f"Verdict {old.verdict_id}: {new.error}")
+        elif new.verdict != old.verdict:
+            cited = {
+                one.doc_id: documents[one.doc_id] for one in (*new.evidence, *old.evidence) if one.doc_id in documents
+            }
+            report.changes.append(Change(old, new, cited or documents))
+        report.returned += [new] if new.human_ruling and new.human_ruling.stale else []
+        progress()
+
+
+def _newer_documents(
+    resources: Resources, batch: Batch, claim: Claim, entries: Sequence[Entry]
+) -> Iterator[tuple[str, str]]:
+    """Those stored since the hearing, if only with another date, that it read or that its searches would now find."""
+    query = "SELECT generation FROM heard_versions WHERE corpus = :name AND version = :version"
+    since = (resources.db.execute(query, entries[0]["corpus"]).fetchone() or [0])[0]  # unknown for an earlier release's
+    read = {entry["doc_id"] for entry in entries if entry["kind"] == "source"}
+    asked = [entry["query"] for entry in entries if entry["kind"] == "exhibit"]
+    snapshot, indexes = batch.scope.snapshots[None], batch.scope.indexes(claim)
+    yield from ((doc_id, "changed") for doc_id in sorted(read) if since and snapshot.added(doc_id) > since)
+    for premise in (entry["text"] for entry in entries if entry["kind"] == "premise"):
+        searches = indexes.inquiries(premise, batch.court.rules, batch.court.runtime).by_corpus[0]
+        for match in (
+            match for one in (searches.main, searches.high, searches.low) if one for match in one.within_reach(asked)
+        ):
+            if match.document.id not in read and snapshot.added(match.document.id) > since:
+                yield match.document.id, "added"
+
+
+def _court_of(header: Entry) -> list[Any]:
+    settings = header["settings"]
+    named = [seat["name"] for seat in settings["seats"] if seat.get("kind") != "figures"]
+    options = {name: settings.get(name) for name in _SAME_SETTINGS}
+    options |= {"protocol": header["protocol"], "gate": settings.get("gated", True)}
+    options["seats"] = "auto" if settings.get("gate_chooses_seats") else named
+    return [settings["effort"], settings["rounds"] > 0, header.get("as_of"), options]

@@ -1,0 +1,63 @@
+"""Have the local readers read a record's passages again, and compare their scores with the recorded ones."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from claimcourt.pipeline.court.stances import scored
+from claimcourt.pipeline.models.cache import NoCache
+from claimcourt.pipeline.models.calibration import SHIPPED, Calibration
+from claimcourt.pipeline.models.hub import PROFILES
+from claimcourt.pipeline.models.runtime import Runtime
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.storage.folder import Storage
+from claimcourt.provenance.checks import Outcome
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import MILLION, Entry
+
+# How far rounding moves a score: by the coarser of the two runs' precisions.
+_ROUNDING = {"float32": 0.001, "bfloat16": 0.08, "int8": 0.2}
+_MOST_NAMED = 5
+
+
+def replayed(storage: Storage, entries: Sequence[Entry]) -> Outcome:
+    graph = EvidenceGraph(entries)
+    recorded, seats = graph["header"]["models"], {one["name"]: one for one in graph["header"]["settings"]["seats"]}
+    readings = [reading for reading in graph.all("reading") if "reader" in seats[reading["seat"]]]
+    if not readings:
+        return "skipped", "no local reader read anything"
+    runtime = _runtime_of(
+        Resources(storage.folder, ""), recorded, {seats[reading["seat"]]["reader"] for reading in readings}
+    )
+    if runtime is None:
+        return "skipped", "the models or adapters that made these readings are not at hand"
+    allowed = max(_ROUNDING.get(one["precision"], 0) for one in (recorded, runtime.description))
+    gaps = {}
+    for reading in readings:
+        premise = graph[graph[reading["exhibit"]]["premise"]]
+        again = scored(premise, partial(_read, runtime, seats[reading["seat"]], reading["text"]))
+        gap = max(abs(score - reading["scores"][answer]) for answer, score in again.items()) / MILLION
+        gaps[f"{reading['id']} ({reading['seat']} on {reading['exhibit']})"] = gap
+    if differing := [f"{name} by {gap:.3f}" for name, gap in gaps.items() if gap > allowed]:
+        named = ", ".join(differing[:_MOST_NAMED])
+        return "failed", f"{len(differing)} of {len(readings)} readings differ beyond rounding: {named}"
+    others = len(graph.all("reading")) - len(readings)
+    left = f"; {others} by language models are not replayed" if others else ""
+    return "passed", f"all {len(readings)} local readings recur, to within {max(gaps.values()):.4f}{left}"
+
+
+def _read(runtime: Runtime, seat: Entry, passage: str, statement: str) -> list[float]:
+    return runtime.read(seat["reader"], seat["adapted"], statement, [passage])[0]
+
+
+def _runtime_of(resources: Resources, recorded: Entry, readers: set[str]) -> Runtime | None:
+    """With no cache, which would only repeat the record."""
+    needed = [name for reader in readers for name in (reader, f"{reader}_adapter")]
+    profile = next((name for name, one in PROFILES.items() if str(one.embedder) == recorded["embedder"]), "english")
+    models = resources.models_of(profile, "float32" if recorded["precision"] == "float32" else None)
+    for calibration in (None, *map(Calibration.load, (SHIPPED, *resources.tunings.all()))):
+        runtime = Runtime(models, NoCache(), calibration.adapters if calibration else {})
+        if all(runtime.description.get(name) == recorded.get(name) for name in needed):
+            return runtime
+    return None

@@ -1,0 +1,1 @@
+"""A batch of claims: set-up, scope, scheduling, each claim's road, and sealing."""

@@ -1,0 +1,127 @@
+"""Batches that were handed to the server. They live in the database, so a restart picks them up."""
+
+from __future__ import annotations
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import islice
+
+from claimcourt.corpora.textfiles import storable
+from claimcourt.errors import InputError, NotFoundError, WorkspaceError
+from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.results import verdicts
+from claimcourt.pipeline.results.verdicts import ERROR, Cost, Verdict
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, Listing, stored_verdict
+from claimcourt.pipeline.storage.folder import Storage
+
+MOST_ROWS = 20_000
+WAITING = "WAITING"
+_JOBS = """SELECT id, name, corpus, effort, created, failure, COUNT(*), COUNT(COALESCE(verdict_id, error))
+           FROM batches JOIN batch_rows ON batch = id {} GROUP BY id ORDER BY batches.rowid DESC"""
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    name: str
+    corpus: str
+    effort: str | None
+    created: str
+    failure: str | None
+    total: int
+    done: int
+
+    @property
+    def status(self) -> str:
+        return "done" if self.done == self.total else "failed" if self.failure else "running"
+
+
+@dataclass(frozen=True)
+class JobRow:
+    """One that is not finished has the verdict WAITING."""
+
+    id: str
+    listing: Listing
+    error: str | None
+
+
+class Jobs:
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._db = storage.db
+
+    def add(self, name: str, corpus: str, effort: str | None, rows: Iterable[Claim | Unreadable]) -> Job:
+        job_id, taken = f"b{secrets.token_hex(6)}", list(islice(rows, MOST_ROWS + 1))
+        if not 1 <= len(taken) <= MOST_ROWS:
+            raise InputError(f"A batch here has 1 to {MOST_ROWS:,} rows. Split it, or use `claimcourt verify`.")
+        created = datetime.now(UTC).isoformat(timespec="seconds")
+        with self._db as db:
+            db.execute(
+                "INSERT INTO batches VALUES (?, ?, ?, ?, ?, NULL)", (job_id, storable(name), corpus, effort, created)
+            )
+            stored = ((job_id, number, *_stored(number, row)) for number, row in enumerate(taken, 1))
+            db.executemany("INSERT INTO batch_rows VALUES (?, ?, ?, ?, ?, NULL, ?)", stored)
+        return self.get(job_id)
+
+    def all(self, corpus: str) -> list[Job]:
+        """Newest first."""
+        return [Job(*row) for row in self._db.execute(_JOBS.format("WHERE corpus = ?"), (corpus,))]
+
+    def get(self, job_id: str) -> Job:
+        if row := self._db.execute(_JOBS.format("WHERE id = ?"), (storable(job_id).strip().lower(),)).fetchone():
+            return Job(*row)
+        raise NotFoundError(f"This workspace has no batch {job_id!r}.")
+
+    def unfinished(self, job: Job) -> dict[int, Claim]:
+        query = "SELECT * FROM batch_rows WHERE batch = ? AND COALESCE(verdict_id, error) IS NULL ORDER BY number"
+        rows = self._db.execute(query, (job.id,))
+        return {row["number"]: Claim(row["claim"], row["row_id"], **json.loads(row["given"])) for row in rows}
+
+    def require_documents(self) -> None:
+        if not self._db.execute("SELECT 1 FROM documents WHERE removed IS NULL").fetchone():
+            raise WorkspaceError("There is no corpus yet. Add documents first.")
+
+    def finish(self, job: Job, number: int, verdict: Verdict) -> None:
+        with self._db as db:
+            query = "UPDATE batch_rows SET verdict_id = ?, error = ? WHERE batch = ? AND number = ?"
+            db.execute(query, (verdict.verdict_id, verdict.error and storable(verdict.error), job.id, number))
+
+    def set_failure(self, job: Job, failure: str | None) -> None:
+        with self._db as db:
+            db.execute("UPDATE batches SET failure = ? WHERE id = ?", (failure, job.id))
+
+    def rows(self, job: Job) -> list[JobRow]:
+        query = "SELECT row_id, claim, verdict_id, error FROM batch_rows WHERE batch = ? ORDER BY number"
+        stored, current, found = self._db.execute(query, (job.id,)).fetchall(), CurrentVerdicts(self._db), []
+        for row_id, claim, name, error in stored:
+            listed = current.listing(name) if name else None
+            found.append(
+                JobRow(row_id, listed or Listing("", claim, ERROR if error or name else WAITING, 0.0, []), error)
+            )
+        return found
+
+    def verdicts(self, job: Job, offset: int = 0, limit: int = MOST_ROWS) -> Iterator[Verdict]:
+        """Of the rows that are finished, in order."""
+        query = """SELECT * FROM batch_rows WHERE batch = ? AND COALESCE(verdict_id, error) IS NOT NULL
+                   ORDER BY number LIMIT ? OFFSET ?"""
+        stored, current = self._db.execute(query, (job.id, limit, offset)).fetchall(), CurrentVerdicts(self._db)
+        for row in stored:
+            if row["verdict_id"]:
+                verdict = stored_verdict(self._storage, row["verdict_id"], current)
+            else:
+                verdict = verdicts.failed("", "", row["error"], Cost())
+            yield replace(verdict, id=row["row_id"], claim=row["claim"], columns=json.loads(row["given"])["columns"])
+
+    def columns(self, job: Job) -> list[str]:
+        rows = self._db.execute("SELECT given FROM batch_rows WHERE batch = ? ORDER BY number", (job.id,))
+        return list(dict.fromkeys(name for row in rows for name in json.loads(row[0])["columns"]))
+
+
+def _stored(number: int, row: Claim | Unreadable) -> tuple[str, str, str, str | None]:
+    given = {"sources": row.filters(), "context": row.context} if isinstance(row, Claim) else {}
+    problem = storable(row.problem) if isinstance(row, Unreadable) else None
+    row_id, fields = storable(str(number if row.id is None else row.id)), given | {"columns": dict(row.columns)}
+    return row_id, storable(row.text), json.dumps(fields, default=str), problem

@@ -1,0 +1,1 @@
+"""The workspace's folder: its database and migrations, sealed records, settings and tunings."""
