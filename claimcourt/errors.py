@@ -41,5 +41,9 @@ class NotFoundError(InputError):
     """No verdict or batch has that id."""
 
 
+class PluginError(InputError):
+    """A plugin raised an error, or returned what its contract doesn't allow."""
+
+
 class CollisionError(ClaimcourtError):
     """Somebody else has ruled on the verdict meanwhile."""

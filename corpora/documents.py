@@ -14,6 +14,7 @@ from claimcourt.corpora.tables import Table, written_tables
 from claimcourt.errors import InputError
 
 HIGH, NORMAL, LOW = TRUST_LEVELS = ("high", "normal", "low")
+FORMAT_PLUGIN = "claimcourt.plugin"  # in metadata: the package that read the file, with its version
 
 
 def trust_level(name: object) -> str:

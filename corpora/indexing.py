@@ -54,23 +54,23 @@ def _folder(snapshot: Snapshot, root: Path) -> Path:
 
 
 def _publish(snapshot: Snapshot, folder: Path) -> None:
-    """Under the lock, so any draft that it finds is a dead process's."""
-    home, draft = folder.parent, folder.with_name("draft")
+    """Under the lock, so any staging folder that it finds is a dead process's."""
+    home, staging = folder.parent, folder.with_name("draft")
     if folder.exists():
         log.warning("The index of corpus %r is damaged. Rebuilding it.", snapshot.name)
     earlier = sorted(g for f in home.iterdir() if f.name.isdigit() and (g := int(f.name)) < snapshot.generation)
-    for spoilt in (folder, draft):
+    for spoilt in (folder, staging):
         shutil.rmtree(spoilt, ignore_errors=True)
     try:
-        hidden = _catch_up(snapshot, home, earlier[-1], draft) if earlier else None
+        hidden = _catch_up(snapshot, home, earlier[-1], staging) if earlier else None
         if hidden is None:
-            shutil.rmtree(draft, ignore_errors=True)
-            _build(snapshot, draft)
-        (draft / _MANIFEST).unlink(missing_ok=True)
-        (draft / _MANIFEST).write_text(json.dumps({"sizes": _sizes(draft), "hidden": hidden or []}), "utf-8")
-        draft.rename(folder)
+            shutil.rmtree(staging, ignore_errors=True)
+            _build(snapshot, staging)
+        (staging / _MANIFEST).unlink(missing_ok=True)
+        (staging / _MANIFEST).write_text(json.dumps({"sizes": _sizes(staging), "hidden": hidden or []}), "utf-8")
+        staging.rename(folder)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(staging, ignore_errors=True)
     formats = (home.with_name(f"{snapshot.corpus_id}-v{number}") for number in range(1, _FORMAT))
     for old in (*(home / str(generation) for generation in earlier), *formats):
         shutil.rmtree(old, ignore_errors=True)
@@ -90,11 +90,11 @@ def _sizes(folder: Path) -> dict[str, int]:
     return {path.name: path.stat().st_size for path in files if not path.name.startswith(".")}
 
 
-def _catch_up(snapshot: Snapshot, home: Path, generation: int, draft: Path) -> list[int] | None:
+def _catch_up(snapshot: Snapshot, home: Path, generation: int, staging: Path) -> list[int] | None:
     """Returns the removed passages that the index still holds, or None if it should be built afresh."""
     try:
-        _copy(home / str(generation), draft)
-        index = _open(snapshot, draft)
+        _copy(home / str(generation), staging)
+        index = _open(snapshot, staging)
     except _FAULTS:
         return None
     new, hidden = snapshot.added_since(generation), [*index.without, *snapshot.removed_since(generation)]
@@ -104,18 +104,18 @@ def _catch_up(snapshot: Snapshot, home: Path, generation: int, draft: Path) -> l
         return None
     _add_words(index.lexical, snapshot, new)
     index.dense.add(new)
-    index.dense.save(draft)
+    index.dense.save(staging)
     return hidden
 
 
-def _build(snapshot: Snapshot, draft: Path) -> None:
+def _build(snapshot: Snapshot, staging: Path) -> None:
     snapshot.require_documents()
     everything = snapshot.added_since(0)
     if len(everything) > dense.MOST_EXACT:
         log.info("Indexing %s passages.", f"{len(everything):,}")
-    draft.mkdir()
-    _add_words(LexicalIndex.create(draft / "lexical"), snapshot, everything)
-    DenseIndex.build(everything, snapshot.vectors, draft)
+    staging.mkdir()
+    _add_words(LexicalIndex.create(staging / "lexical"), snapshot, everything)
+    DenseIndex.build(everything, snapshot.vectors, staging)
 
 
 def _add_words(index: LexicalIndex, snapshot: Snapshot, passage_ids: Sequence[int]) -> None:

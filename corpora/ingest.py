@@ -11,7 +11,7 @@ from claimcourt.corpora.dates import date_of
 from claimcourt.corpora.documents import HIGH, LOW, NORMAL, Document
 from claimcourt.corpora.embedding import Embedder
 from claimcourt.corpora.languages import other_language
-from claimcourt.corpora.readers import Filed, Found, Notice, Reader, Unchanged
+from claimcourt.corpora.loading import Filed, Found, Loader, Notice, Unchanged
 from claimcourt.corpora.store import Corpus
 from claimcourt.corpora.textfiles import storable
 from claimcourt.corpora.walking import Failure, Skipped
@@ -69,21 +69,21 @@ class Ingest:
             progress()
         self._commit()
 
-    def sync(self, reader: Reader) -> None:
+    def sync(self, loader: Loader) -> None:
         """Drop what came from under the paths given and is no longer there. A file that can't be read keeps its own."""
-        roots = set(map(PurePosixPath, reader.roots))
+        roots = set(map(PurePosixPath, loader.roots))
 
         def is_gone(source: str) -> bool:
             path = PurePosixPath(source)
             beneath = [root for root in roots & {path, *path.parents} if root.is_absolute() == path.is_absolute()]
-            return bool(beneath) and (source in reader.whole or _is_missing(reader.workspace.parent / source))
+            return bool(beneath) and (source in loader.whole or _is_missing(loader.workspace.parent / source))
 
         filed = self._corpus.from_files()
         self._drop([doc_id for doc_id, source in filed if doc_id not in self._seen and is_gone(source)])
 
-    def finish_uploads(self, reader: Reader) -> None:
+    def finish_uploads(self, loader: Loader) -> None:
         """An upload replaces the whole of an earlier one of its name."""
-        held = (doc_id for source in sorted(reader.uploads & reader.whole) for doc_id in self._corpus.ids_in(source))
+        held = (doc_id for source in sorted(loader.uploads & loader.whole) for doc_id in self._corpus.ids_in(source))
         self._drop([doc_id for doc_id in held if doc_id not in self._seen])
 
     def _drop(self, doc_ids: list[str]) -> None:

@@ -20,7 +20,7 @@ from commands import claimcourt
 from public_sets import arguments, rows
 from reportlab.pdfgen.canvas import Canvas
 
-from claimcourt.corpora.readers import Filed, Reader
+from claimcourt.corpora.loading import Filed, Loader
 from claimcourt.corpora.splitting import sentence_spans
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -74,7 +74,7 @@ def save(path: Path, texts: Sequence[str]) -> None:
 def seconds_to_read(path: Path) -> float:
     """Into sentences. Embedding them costs the same for every kind."""
     started = time.process_time()
-    for found in Reader(path.parent / "workspace", lambda *_: False).read([path]):
+    for found in Loader(path.parent / "workspace", lambda *_: False).read([path]):
         if not isinstance(found, Filed):
             raise SystemExit(found)
         sentence_spans(found.document.text)

@@ -43,7 +43,7 @@ def command(paths: tuple[Path, ...], **settings: Any) -> None:
       claimcourt ingest abstracts.csv --text-column Abstract --id-column DOI --corpus science
     """
     from claimcourt.cli.progress import progress
-    from claimcourt.corpora.readers import KINDS
+    from claimcourt.corpora.loading import KINDS
 
     with progress("documents", None) as advance:
         report = open_workspace().ingest(paths, progress=advance, **settings)

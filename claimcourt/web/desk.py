@@ -13,7 +13,7 @@ from typing import Annotated
 from fastapi import Depends, Request, Response, UploadFile
 
 from claimcourt.corpora.ingest import IngestReport
-from claimcourt.corpora.readers import Upload
+from claimcourt.corpora.loading import Upload
 from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError
 from claimcourt.exports.pages import html_report

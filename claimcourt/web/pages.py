@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
 from claimcourt.corpora.documents import Document
-from claimcourt.corpora.readers import KINDS
+from claimcourt.corpora.loading import KINDS
 from claimcourt.corpora.store import Corpus
 from claimcourt.errors import CollisionError, InputError, NotFoundError, WorkspaceError
 from claimcourt.exports.dossier import Dossier

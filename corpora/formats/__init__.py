@@ -1,1 +1,1 @@
-"""From each kind of file to a draft: its text as a person reads it, and the places in that text."""
+"""From each kind of file to its text as a person reads it, and the places in that text."""

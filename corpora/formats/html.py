@@ -9,7 +9,7 @@ from typing import Any
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats import clutter
-from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.formats.tables import add_table
 from claimcourt.corpora.packages import blaming
 from claimcourt.errors import InputError
@@ -36,18 +36,18 @@ def markup_of(path: Path) -> str:
     return UnicodeDammit(path.read_bytes(), is_html=True, user_encodings=["utf-8"]).unicode_markup or ""
 
 
-def read(path: Path) -> Draft:
+def read(path: Path) -> ExtractedText:
     with blaming(path, "web page"):
         page = parsed(markup_of(path), path)
-        draft, stated = Draft(), tidy(page.findtext(".//title") or "")
-        draft.metadata = {"date": tidy(published[0])} if (published := page.xpath(_PUBLISHED)) else {}
+        extracted, stated = ExtractedText(), tidy(page.findtext(".//title") or "")
+        extracted.metadata = {"date": tidy(published[0])} if (published := page.xpath(_PUBLISHED)) else {}
         clutter.drop_unseen(page)
         articles = clutter.articles(page)
         headline = next((tidy(one.text_content()) for root in (*articles, page) for one in root.iter("h1")), "")
-        draft.title = headline if headline and (headline in stated or not stated) else stated
+        extracted.title = headline if headline and (headline in stated or not stated) else stated
         for article in articles:
-            add_html(draft, article)
-    return draft
+            add_html(extracted, article)
+    return extracted
 
 
 def parsed(markup: str, path: Path) -> Any:
@@ -62,17 +62,17 @@ def parsed(markup: str, path: Path) -> Any:
     raise InputError(f"{path} is nested too deeply (the limit is {limits.HTML_DEPTH} levels).")
 
 
-def add_html(draft: Draft, root: Any) -> None:
+def add_html(extracted: ExtractedText, root: Any) -> None:
     for piece in _pieces(root):
         if isinstance(piece, str):
-            draft.add(piece)
+            extracted.add(piece)
         elif piece.tag in _HEADINGS:
-            draft.add_heading(_text(piece), int(piece.tag[1]))
+            extracted.add_heading(_text(piece), int(piece.tag[1]))
         else:
-            draft.add(" ".join(map(_text, piece.findall("caption"))))
+            extracted.add(" ".join(map(_text, piece.findall("caption"))))
             rows = piece.xpath("tr | */tr")
             headed = any(len(row.findall("th")) > 1 for row in rows[:3])
-            add_table(draft, enumerate(_grid(rows)), headed=headed)
+            add_table(extracted, enumerate(_grid(rows)), headed=headed)
 
 
 def _pieces(root: Any, whole: bool = True) -> Iterator[Any]:

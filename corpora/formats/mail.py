@@ -12,7 +12,7 @@ from typing import Any
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats import clutter
-from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.formats.html import add_html, parsed
 from claimcourt.corpora.packages import blaming
 from claimcourt.corpora.textfiles import storable
@@ -33,22 +33,22 @@ class _Policy(email.policy.EmailPolicy):
         return name, value[: limits.MAIL_HEADER_CHARS]
 
 
-def read(path: Path) -> tuple[Draft, dict[str, bytes]]:
+def read(path: Path) -> tuple[ExtractedText, dict[str, bytes]]:
     limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
-    draft, attachments = Draft(), dict[str, bytes]()
+    extracted, attachments = ExtractedText(), dict[str, bytes]()
     with blaming(path, "saved email"):
         message = email.message_from_bytes(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), policy=_Policy())
-        draft.title = tidy(message["Subject"] or "")
-        draft.metadata = {name.lower(): tidy(message[name]) for name in _HEADERS if message[name]}
-        draft.add("; ".join(f"{name.capitalize()}: {value}" for name, value in draft.metadata.items()))
+        extracted.title = tidy(message["Subject"] or "")
+        extracted.metadata = {name.lower(): tidy(message[name]) for name in _HEADERS if message[name]}
+        extracted.add("; ".join(f"{name.capitalize()}: {value}" for name, value in extracted.metadata.items()))
         for number, part in enumerate(_parts(message), 1):
             if part.get_content_type() == "message/rfc822":
                 attachments[_file_name(f"message {number}.eml", attachments)] = part.get_payload(0).as_bytes()
             elif part.get_content_type() in ("text/plain", "text/html") and not part.get_filename():
-                _add_body(draft, part, path)
+                _add_body(extracted, part, path)
             elif part.get_filename() and (part.is_attachment() or part.get_content_maintype() != "image"):
                 attachments[_file_name(part.get_filename(), attachments)] = _bytes(part)
-    return draft, attachments
+    return extracted, attachments
 
 
 def _parts(part: Any) -> Iterator[Any]:
@@ -63,13 +63,13 @@ def _parts(part: Any) -> Iterator[Any]:
         yield from _parts(child)
 
 
-def _add_body(draft: Draft, part: Any, path: Path) -> None:
+def _add_body(extracted: ExtractedText, part: Any, path: Path) -> None:
     if part.get_content_subtype() == "html":
         clutter.drop_unseen(page := parsed(_text(part), path))
-        add_html(draft, page)
+        add_html(extracted, page)
     else:
         for paragraph in _PARAGRAPH_BREAK.split(re.sub(r"(?m)^(?:> ?)+", "", _text(part))):
-            draft.add(paragraph)
+            extracted.add(paragraph)
 
 
 def _text(part: Any) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from claimcourt.corpora import limits
-from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.formats.html import add_html, parsed
 from claimcourt.corpora.formats.tables import add_table
 from claimcourt.corpora.packages import blaming, opening_package
@@ -29,14 +29,14 @@ def word_page(path: Path) -> Any:
     return page
 
 
-def read_word(path: Path) -> Draft:
+def read_word(path: Path) -> ExtractedText:
     """Each note follows the paragraph that refers to it."""
-    draft, page = Draft(), word_page(path)
+    extracted, page = ExtractedText(), word_page(path)
     with blaming(path, "Word file"):
         _bring_notes_up(page)
-        draft.title = tidy(page.xpath("string(//h1[@class='title'] | //body/*[1][self::h1])"))
-        add_html(draft, page)
-    return draft
+        extracted.title = tidy(page.xpath("string(//h1[@class='title'] | //body/*[1][self::h1])"))
+        add_html(extracted, page)
+    return extracted
 
 
 def _find_headings(page: Any) -> None:
@@ -57,10 +57,10 @@ def _bring_notes_up(page: Any) -> None:
             link.drop_tree()
 
 
-def read_slides(path: Path) -> Draft:
+def read_slides(path: Path) -> ExtractedText:
     from pptx import Presentation
 
-    draft = Draft()
+    extracted = ExtractedText()
     with opening_package(path, "PowerPoint file"), path.open("rb") as file:
         slides = Presentation(file).slides
         if len(slides) > limits.PAGES:
@@ -68,30 +68,30 @@ def read_slides(path: Path) -> Draft:
         for number, slide in enumerate(slides, 1):
             title = slide.shapes.title
             heading = tidy(title.text_frame.text) if title is not None and title.has_text_frame else ""
-            draft.title = heading if number == 1 else draft.title
-            draft.move(slide=number, heading=None)
-            draft.add_heading(heading)
-            _add_shapes(draft, (shape for shape in slide.shapes if shape != title))
+            extracted.title = heading if number == 1 else extracted.title
+            extracted.move(slide=number, heading=None)
+            extracted.add_heading(heading)
+            _add_shapes(extracted, (shape for shape in slide.shapes if shape != title))
             if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
-                _add_paragraphs(draft, notes)
-    return draft
+                _add_paragraphs(extracted, notes)
+    return extracted
 
 
-def _add_shapes(draft: Draft, shapes: Iterable[Any]) -> None:
+def _add_shapes(extracted: ExtractedText, shapes: Iterable[Any]) -> None:
     for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
         if hasattr(shape, "shapes"):
-            _add_shapes(draft, shape.shapes)
+            _add_shapes(extracted, shape.shapes)
         elif getattr(shape, "has_table", False):
             rows = ([cell.text for cell in row.cells] for row in shape.table.rows)
-            add_table(draft, enumerate(rows), headed=shape.table.first_row)
+            add_table(extracted, enumerate(rows), headed=shape.table.first_row)
         elif getattr(shape, "has_chart", False):
             for plot in shape.chart.plots:
                 series = ([one.name, *("" if n is None else f"{n:.12g}" for n in one.values)] for one in plot.series)
-                add_table(draft, enumerate([["", *map(str, plot.categories)], *series]), headed=True)
+                add_table(extracted, enumerate([["", *map(str, plot.categories)], *series]), headed=True)
         elif shape.has_text_frame:
-            _add_paragraphs(draft, shape.text_frame)
+            _add_paragraphs(extracted, shape.text_frame)
 
 
-def _add_paragraphs(draft: Draft, frame: Any) -> None:
+def _add_paragraphs(extracted: ExtractedText, frame: Any) -> None:
     for paragraph in frame.paragraphs:
-        draft.add(paragraph.text)
+        extracted.add(paragraph.text)

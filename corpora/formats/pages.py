@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.formats.tables import add_table
 
 _MARGIN = 0.1  # of the page's height, at its top and bottom
@@ -48,7 +48,7 @@ class Page:
     ocr: bool = False
 
 
-def add_pages(draft: Draft, pages: Sequence[Page]) -> None:
+def add_pages(extracted: ExtractedText, pages: Sequence[Page]) -> None:
     """A paragraph runs on over columns and pages. Footnotes, captions and tables that break into it come after it."""
     _drop_running_lines(pages)
     joiner, body = _Joiner(pages), _body_size(pages)
@@ -56,10 +56,10 @@ def add_pages(draft: Draft, pages: Sequence[Page]) -> None:
     waiting: list[tuple[Page, Block]] = []
 
     def add(page: Page, block: Block) -> None:
-        draft.move(page=page.number, ocr=page.ocr)
-        add_table(draft, enumerate(block.rows), headed=True)
+        extracted.move(page=page.number, ocr=page.ocr)
+        add_table(extracted, enumerate(block.rows), headed=True)
         for paragraph in _paragraphs(block.lines):
-            draft.add(joiner.joined(paragraph))
+            extracted.add(joiner.joined(paragraph))
 
     for page, block in ((one, block) for one in pages for block in _merged(one.blocks)):
         is_body = bool(block.lines) and (page.ocr or abs(block.lines[0].size - body) < _SAME_SIZE)
@@ -68,10 +68,10 @@ def add_pages(draft: Draft, pages: Sequence[Page]) -> None:
             continue
         if unfinished and is_body and _runs_on(unfinished, block.lines[0]):
             first, *rest = _paragraphs(block.lines)
-            draft.move(page=page.number, ocr=page.ocr)
+            extracted.move(page=page.number, ocr=page.ocr)
             drop, joint = joiner.joint(unfinished.text, first[0].text)
-            draft.shorten(drop)
-            draft.add(joiner.joined(first), joint)
+            extracted.shorten(drop)
+            extracted.add(joiner.joined(first), joint)
             add(page, Block([line for paragraph in rest for line in paragraph]))
         else:
             while waiting:

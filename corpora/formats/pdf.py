@@ -12,7 +12,7 @@ from typing import Any
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats import ocr
-from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.formats.pages import Block, Line, Page, add_pages
 from claimcourt.corpora.packages import blaming
 from claimcourt.errors import InputError
@@ -34,11 +34,11 @@ _FAULTS = {
 }
 
 
-def read(path: Path) -> Draft:
+def read(path: Path) -> ExtractedText:
     import pdfplumber
 
     logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
-    draft, pages, faults = Draft(), [], dict[int, str]()
+    extracted, pages, faults = ExtractedText(), [], dict[int, str]()
     with blaming(path, "PDF"):
         stated = _stated_title(path)
         with pdfplumber.open(path, laparams={"all_texts": True}) as document:
@@ -49,13 +49,13 @@ def read(path: Path) -> Draft:
                 else:
                     faults[source.page_number] = found
                 source.close()
-    draft.title = _title(stated, pages)
-    add_pages(draft, pages)
+    extracted.title = _title(stated, pages)
+    add_pages(extracted, pages)
     problems = list(_problems(faults))
-    if problems and not draft.text:
+    if problems and not extracted.text:
         raise InputError(f"{path} has no usable text: {'; '.join(problems)}.")
-    draft.warnings += [f"{path}: {problem}. The other pages went in." for problem in problems]
-    return draft
+    extracted.warnings += [f"{path}: {problem}. The other pages went in." for problem in problems]
+    return extracted
 
 
 def _stated_title(path: Path) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice, pairwise, zip_longest
 
 from claimcourt.corpora import limits
-from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.tables import Row, Table
 
 Rows = Iterable[tuple[int, Sequence[str]]]
@@ -18,7 +18,7 @@ _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)\W{0,3}\d[\d\W]*")  # a year may head a
 
 
 def add_table(
-    draft: Draft,
+    extracted: ExtractedText,
     rows: Rows,
     sheet: str | None = None,
     *,
@@ -35,15 +35,15 @@ def add_table(
     kept: list[Row] = []
     for count, (number, cells) in enumerate(chain(top, tidied)):
         if numbered:
-            draft.move(sheet=sheet, row=number)
+            extracted.move(sheet=sheet, row=number)
         sentence = _sentence(cells, header)
-        draft.add(sentence)
+        extracted.add(sentence)
         if sentence and count >= (place or 0):
-            kept.append(_row(cells, header, sentence, draft.length - len(sentence)))
-        limits.require_within(f"The text of {name[0].lower()}{name[1:]}", draft.length, limits.TEXT_BYTES)
+            kept.append(_row(cells, header, sentence, extracted.length - len(sentence)))
+        limits.require_within(f"The text of {name[0].lower()}{name[1:]}", extracted.length, limits.TEXT_BYTES)
         header = cells if count == place else header
     if rows_below := kept[bool(header) :]:
-        draft.tables.append(Table(draft.headings, kept[0][:2] if header else None, header, rows_below))
+        extracted.tables.append(Table(extracted.headings, kept[0][:2] if header else None, header, rows_below))
 
 
 def _header_place(top: Sequence[Sequence[str]], headed: bool) -> int | None:

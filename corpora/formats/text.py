@@ -6,7 +6,7 @@ import re
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from claimcourt.corpora.formats.draft import Draft
+from claimcourt.corpora.formats.extracted import ExtractedText
 from claimcourt.corpora.places import Place
 from claimcourt.corpora.textfiles import whole_text
 from claimcourt.errors import InputError
@@ -18,25 +18,25 @@ _LONGEST_HEADING = 200
 _MOST_NUL = 0.3
 
 
-def read_plain(path: Path, encoding: str | None) -> Draft:
-    draft = Draft(whole_text(path, encoding))
-    if draft.text.count("\0") > _MOST_NUL * draft.length:
+def read_plain(path: Path, encoding: str | None) -> ExtractedText:
+    extracted = ExtractedText(whole_text(path, encoding))
+    if extracted.text.count("\0") > _MOST_NUL * extracted.length:
         raise InputError(f"{path} is mostly NUL bytes. If it is UTF-16 text, pass --encoding utf-16-le.")
-    heading = _TOP_HEADING.match(draft.text)
-    draft.title = heading[1].strip() if heading else ""
-    return draft
+    heading = _TOP_HEADING.match(extracted.text)
+    extracted.title = heading[1].strip() if heading else ""
+    return extracted
 
 
-def read_markdown(path: Path, encoding: str | None) -> Draft:
+def read_markdown(path: Path, encoding: str | None) -> ExtractedText:
     from markdown_it import MarkdownIt
 
-    draft = read_plain(path, encoding)
-    starts = list(accumulate((len(line) + 1 for line in draft.text.split("\n")), initial=0))
-    if (front := _FRONT_MATTER.match(draft.text)) and (dated := _DATE.search(front[0])):
-        draft.metadata["date"] = dated[1].strip("\"' ")
-    body = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), draft.text)
+    extracted = read_plain(path, encoding)
+    starts = list(accumulate((len(line) + 1 for line in extracted.text.split("\n")), initial=0))
+    if (front := _FRONT_MATTER.match(extracted.text)) and (dated := _DATE.search(front[0])):
+        extracted.metadata["date"] = dated[1].strip("\"' ")
+    body = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), extracted.text)
     for opening, content in pairwise(MarkdownIt().disable("inline").parse(body)):
         if opening.type == "heading_open" and opening.map:
             heading = " ".join(content.content.strip("*_` ").split())[:_LONGEST_HEADING]
-            draft.places.append(Place(starts[opening.map[0]], heading=heading))
-    return draft
+            extracted.places.append(Place(starts[opening.map[0]], heading=heading))
+    return extracted

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from claimcourt.corpora.dates import date_of
-from claimcourt.corpora.documents import Document, sha256
+from claimcourt.corpora.documents import FORMAT_PLUGIN, Document, sha256
 from claimcourt.corpora.languages import other_language
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.places import place_at
@@ -157,6 +157,7 @@ class Hearing:
                 trust=document.trust,
                 **({"corpus": corpus} if corpus else {}),
                 **({"date": dated} if (dated := date_of(document)) else {}),
+                **({"plugin": str(plugin)} if (plugin := document.metadata.get(FORMAT_PLUGIN)) else {}),
             )
         return self._sources[corpus, document.id]
 

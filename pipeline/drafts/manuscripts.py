@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from claimcourt.corpora.formats import clutter, html, office, pdf, text
-from claimcourt.corpora.formats.draft import Draft, tidy
+from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.packages import blaming
 from claimcourt.corpora.places import Place, place_at
 from claimcourt.corpora.splitting import sentence_spans
@@ -80,7 +80,7 @@ def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
     if suffix in (".md", ".markdown", ".txt", ".text", ""):
         found = from_text(text.read_plain(path, encoding).text, plain=suffix in (".txt", ".text"))
     elif suffix == ".pdf":
-        found = _from_draft(pdf.read(path), marked=False)
+        found = _from_extracted(pdf.read(path), marked=False)
     elif suffix == ".docx":
         found = _from_page(office.word_page(path), "")
     elif suffix in (".html", ".htm", ".xhtml"):
@@ -114,13 +114,13 @@ def from_text(whole: str, plain: bool = False) -> Manuscript:
 
 
 def _from_page(root: Any, title: str) -> Manuscript:
-    draft = Draft()
+    extracted = ExtractedText()
     _write_notes(root)
     for link in root.xpath(".//a[@href][not(starts-with(@href, '#'))]"):
         link.text, link.tail = f"[{link.text or ''}", f"]({link.get('href').replace(' ', '%20')}){link.tail or ''}"
-    html.add_html(draft, root)
-    draft.title = title
-    return _from_draft(draft, marked=True)
+    html.add_html(extracted, root)
+    extracted.title = title
+    return _from_extracted(extracted, marked=True)
 
 
 def _write_notes(page: Any) -> None:
@@ -136,9 +136,13 @@ def _write_notes(page: Any) -> None:
             link.tag, link.text = "span", f"[^{numbers[name]}]"
 
 
-def _from_draft(draft: Draft, marked: bool) -> Manuscript:
-    whole = _within_limit(draft.text)
-    headings, tables = {place.heading for place in draft.places} | {draft.title}, [one.span for one in draft.tables]
+def _from_extracted(extracted: ExtractedText, marked: bool) -> Manuscript:
+    whole = _within_limit(extracted.text)
+    headings = {place.heading for place in extracted.places} | {extracted.title}
+    tables = [one.span for one in extracted.tables]
+        {place.heading for place in extracted.places} | {extracted.title},
+        [one.span for one in extracted.tables],
+    )
     blocks = []
     for found in re.finditer(r"[^\n]+", whole):
         is_bare = not marked and len(found[0].split()) <= _LONGEST_HEADING and found[0][-1].isalnum()
@@ -147,7 +151,7 @@ def _from_draft(draft: Draft, marked: bool) -> Manuscript:
             Block(*found.span(), TABLE if in_table else HEADING if found[0] in headings or is_bare else PROSE)
         )
     return Manuscript(
-        whole, list(_with_references(whole, blocks)), draft.title, [one.start for one in blocks], draft.places
+        whole, list(_with_references(whole, blocks)), extracted.title, [one.start for one in blocks], extracted.places
     )
 
 

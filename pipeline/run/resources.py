@@ -14,8 +14,8 @@ from claimcourt.corpora.documents import trust_level
 from claimcourt.corpora.embedding import Embedder
 from claimcourt.corpora.index import CorpusIndex
 from claimcourt.corpora.ingest import Ingest, IngestReport
+from claimcourt.corpora.loading import Loader
 from claimcourt.corpora.locks import held
-from claimcourt.corpora.readers import Reader
 from claimcourt.corpora.rows import Columns
 from claimcourt.corpora.selection import SourceFilter, selection
 from claimcourt.corpora.snapshot import Snapshot, unknown_document
@@ -97,12 +97,12 @@ class Resources(Storage):
                 """A date may change any document."""
                 return date is None and corpus.has_file(source, digest) and (not trust or trust == corpus.trust(source))
 
-            reader = Reader(self.folder, is_stored, columns or Columns(), encoding)
+            loader = Loader(self.folder, is_stored, columns or Columns(), encoding)
             work = Ingest(corpus, embedder or self.models.embedder, date, trust)
-            work.take(reader.read(items), progress)
-            work.finish_uploads(reader)
+            work.take(loader.read(items), progress)
+            work.finish_uploads(loader)
             if sync:
-                work.sync(reader)
+                work.sync(loader)
             report = work.report
             if report.added or report.changed:
                 self.index()  # now, so that the first search doesn't wait for it

@@ -5,7 +5,7 @@ from made_files import column, pdf, scan
 from reportlab.platypus import Table
 
 from claimcourt.corpora.formats import ocr
-from claimcourt.corpora.formats.draft import tidy
+from claimcourt.corpora.formats.extracted import tidy
 
 SOUND = column(72, "The tower is granite.")
 SHIFTED = column(72, "7KH KDUERXU OLJKW VWDQGV EHVLGH WKHVH TXLHW EODFN FOLIIV ZKLFK SURWHFW VPDOO ILVKLQJ ERDWV")

@@ -13,8 +13,9 @@ from typing import Any
 
 from claimcourt.corpora import limits, walking
 from claimcourt.corpora.documents import Document
-from claimcourt.corpora.formats import html, mail, ocr, office, pdf, text
-from claimcourt.corpora.formats.draft import Draft
+from claimcourt.corpora.formats import mail, ocr
+from claimcourt.corpora.formats.extracted import ExtractedText
+from claimcourt.corpora.formats.suffixes import FORMATS, TEXT_FORMATS, extract
 from claimcourt.corpora.formats.tables import add_table
 from claimcourt.corpora.grids import Grid, csv_grid, workbook_grids
 from claimcourt.corpora.records import Table, json_records, jsonl_records, listed
@@ -23,9 +24,6 @@ from claimcourt.corpora.walking import Failure, Skipped
 from claimcourt.errors import InputError
 
 _VERSION = 2  # raise it when a format is read differently, and such files are read again
-_WHOLE: dict[str, Callable[[Path], Draft]] = {".pdf": pdf.read, ".docx": office.read_word, ".pptx": office.read_slides}
-_WHOLE |= dict.fromkeys((".html", ".htm", ".xhtml"), html.read)
-_TEXT = {".txt": text.read_plain, ".text": text.read_plain, ".md": text.read_markdown, ".markdown": text.read_markdown}
 KINDS = "PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown, text, EML, JSON or JSONL"
 
 
@@ -59,7 +57,7 @@ _Read = Document | Failure | Notice
 
 
 @dataclass
-class Reader:
+class Loader:
     """`is_stored` tells whether a source is in the corpus with that digest."""
 
     workspace: Path
@@ -111,10 +109,9 @@ class Reader:
 
     def _contents(self, path: Path, source: str, depth: int) -> Iterator[_Read]:
         suffix, found = path.suffix.lower(), False
-        if suffix in _WHOLE:
-            contents = _finished(_WHOLE[suffix](path), path, source) if path.stat().st_size else iter(())
-        elif suffix in _TEXT:
-            contents = _finished(_TEXT[suffix](path, self.encoding), path, source)
+        if known := FORMATS.get(suffix):
+            is_empty = not path.stat().st_size and known.name not in TEXT_FORMATS
+            contents = iter(()) if is_empty else _finished(extract(known, path, self.encoding), path, source)
         elif suffix in (".jsonl", ".ndjson"):
             records = jsonl_records(path, self.columns.for_text, self.encoding)
             contents = row_documents(records, source, self.columns, placed=False)
@@ -137,7 +134,7 @@ class Reader:
 
     def _grids(self, grids: Iterable[Grid], path: Path, source: str) -> Iterator[_Read]:
         """With a text column, each row is a document. Without one, the table is."""
-        draft = Draft()
+        extracted = ExtractedText()
         for grid in grids:
             table = Table(grid, path.name, self.columns.for_text, certain=False)
             if table.column:
@@ -145,17 +142,17 @@ class Reader:
                 continue
             if self.columns.text and table.likely_header:
                 missing = f"{path} has no column {self.columns.text!r}, so it is read as one table"
-                draft.warnings.append(f"{missing}. Its columns are: {listed(table.likely_header)}.")
-            add_table(draft, table.rows, grid.sheet, numbered=True, name=str(path))
-        if draft.text:
-            yield from _finished(draft, path, source)
+                extracted.warnings.append(f"{missing}. Its columns are: {listed(table.likely_header)}.")
+            add_table(extracted, table.rows, grid.sheet, numbered=True, name=str(path))
+        if extracted.text:
+            yield from _finished(extracted, path, source)
 
     def _mail(self, path: Path, source: str, depth: int) -> Iterator[_Read]:
         """Each attachment is a document of its own, named under the message."""
         if depth > limits.MAIL_DEPTH:
             raise InputError(f"{path} is over the limit of {limits.MAIL_DEPTH} messages inside one another.")
-        draft, attachments = mail.read(path)
-        yield from _finished(draft, path, source)
+        extracted, attachments = mail.read(path)
+        yield from _finished(extracted, path, source)
         for name, data in attachments.items():
             with tempfile.TemporaryDirectory() as folder:
                 try:
@@ -180,19 +177,20 @@ def _unplaced(found: Found, path: Path) -> Found:
     return found
 
 
-def _finished(draft: Draft, path: Path, source: str) -> Iterator[_Read]:
-    yield from map(Notice, draft.warnings)
-    title = draft.title or re.sub(r"[_-]+", " ", path.stem)
-    yield Document(source, draft.text, title, source, draft.metadata, tuple(draft.places), tuple(draft.tables))
+def _finished(extracted: ExtractedText, path: Path, source: str) -> Iterator[_Read]:
+    yield from map(Notice, extracted.warnings)
+    title = extracted.title or re.sub(r"[_-]+", " ", path.stem)
+    yield Document(
+        source, extracted.text, title, source, extracted.metadata, tuple(extracted.places), tuple(extracted.tables)
+    )
 
 
 def _digest(path: Path, encoding: str | None) -> str:
     """Of all that its one document depends on. Empty for a file that may hold several."""
-    suffix = path.suffix.lower()
-    if suffix not in _WHOLE and suffix not in _TEXT:
+    if not (known := FORMATS.get(path.suffix)):
         return ""
-    limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES if suffix in _TEXT else limits.FILE_BYTES)
-    if suffix in _TEXT:
-        return f"{_VERSION} {encoding} {hashlib.sha256(path.read_bytes()).hexdigest()}"
+    is_text = known.name in TEXT_FORMATS
+    limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES if is_text else limits.FILE_BYTES)
+    setting = f"{known.package} {encoding}" if known.package else encoding if is_text else int(ocr.is_installed())
     with path.open("rb") as file:
-        return f"{_VERSION} {int(ocr.is_installed())} {hashlib.file_digest(file, 'sha256').hexdigest()}"
+        return f"{_VERSION} {setting} {hashlib.file_digest(file, 'sha256').hexdigest()}"

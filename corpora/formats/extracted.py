@@ -13,7 +13,9 @@ _LIGATURES = dict(zip(range(0xFB00, 0xFB07), ("ff", "fi", "fl", "ffi", "ffl", "s
 _TYPESETTING = str.maketrans({**_LIGATURES, 0xAD: None, 0x200B: None, 0xFEFF: None})
 
 
-class Draft:
+class ExtractedText:
+    """Give it the whole text, or `add` a paragraph at a time and `move` to each new page or heading."""
+
     def __init__(self, text: str = "") -> None:
         self.title = ""
         self.places: list[Place] = []
