@@ -140,9 +140,6 @@ def _from_extracted(extracted: ExtractedText, marked: bool) -> Manuscript:
     whole = _within_limit(extracted.text)
     headings = {place.heading for place in extracted.places} | {extracted.title}
     tables = [one.span for one in extracted.tables]
-        {place.heading for place in extracted.places} | {extracted.title},
-        [one.span for one in extracted.tables],
-    )
     blocks = []
     for found in re.finditer(r"[^\n]+", whole):
         is_bare = not marked and len(found[0].split()) <= _LONGEST_HEADING and found[0][-1].isalnum()
