@@ -26,7 +26,7 @@ from claimcourt.pipeline.drafts.answers import AnswerCheck, Context, check_answe
 from claimcourt.pipeline.drafts.findings import DraftCheck, check_draft
 from claimcourt.pipeline.drafts.manuscripts import read_manuscript
 from claimcourt.pipeline.evaluation.report import Evaluation, evaluate
-from claimcourt.pipeline.inputs.claimfiles import RowFile, read_claims, read_labelled, read_with_any_labels
+from claimcourt.pipeline.inputs.claimfiles import ParsedRows, RowFile, read_claims, read_labelled, read_with_any_labels
 from claimcourt.pipeline.inputs.claims import Claim, Unreadable
 from claimcourt.pipeline.inputs.questions import Question, read_questions
 from claimcourt.pipeline.results.decisions import Decision
@@ -174,11 +174,9 @@ class Workspace:
         """
         cluster = Cluster.wanted(scheduler, workers)
         if isinstance(claims, str | os.PathLike):
-            file = RowFile(Path(claims), claim_column, encoding)
-            batch = self._batch(read_claims(file), effort, debate, cache, court, as_of)
-            return run_on(cluster, batch, read_claims(file))
-        batch = self._batch([], effort, debate, cache, court, as_of)
-        batch.reads_ahead = isinstance(claims, Sized)
+            claims = ParsedRows(read_claims(RowFile(Path(claims), claim_column, encoding)))
+        batch = self._batch(claims if isinstance(claims, ParsedRows) else [], effort, debate, cache, court, as_of)
+        batch.reads_ahead = isinstance(claims, Sized | ParsedRows)
         return run_on(cluster, batch, (Claim(claim) if isinstance(claim, str) else claim for claim in claims))
 
     def check(
@@ -255,12 +253,12 @@ class Workspace:
     ) -> Iterator[Decision]:
         """Decide a file of questions, or any iterable of them, as you iterate. One that fails has an `error`."""
         deciding = Deciding(batch := self._batch([], effort, debate, cache, court), use_corpus)
-        if not isinstance(questions, str | os.PathLike):
-            batch.reads_ahead = isinstance(questions, Sized)
-            return deciding.run(Question(one) if isinstance(one, str) else one for one in questions)
-        file = RowFile(Path(questions), encoding=encoding)
-        deciding.require_means_for(read_questions(file))
-        return deciding.run(read_questions(file))
+        if isinstance(questions, str | os.PathLike):
+            questions = ParsedRows(read_questions(RowFile(Path(questions), encoding=encoding)))
+        if isinstance(questions, ParsedRows):
+            deciding.require_means_for(questions)
+        batch.reads_ahead = isinstance(questions, Sized | ParsedRows)
+        return deciding.run(Question(one) if isinstance(one, str) else one for one in questions)
 
     def evaluate(
         self,

@@ -12,7 +12,7 @@ from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry, entry_hash, id_of_leaf, seal_over, verdict_id
 
 REVIEW_FORMAT = 1
-CONFIRM, OVERRULE, STRIKE = ACTIONS = ("confirm", "overrule", "strike")
+CONFIRM, OVERRULE, STRIKE = "confirm", "overrule", "strike"
 
 
 def review_id(review: Entry) -> str:

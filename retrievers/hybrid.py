@@ -25,46 +25,42 @@ class Match:
     cosine: float  # of the best passage; comparable between searches
 
 
-class HybridSearch:
-    def __init__(self, index: Searchable, embedder: Embedder) -> None:
-        self._index = index
-        self._embedder = embedder
+def hybrid_search(index: Searchable, embedder: Embedder, query: str, limit: int) -> list[Match]:
+    vector = embedder.embed([query])[0]
+    depth = max(_DEPTH, limit)
+    while True:
+        with ThreadPoolExecutor(1) as beside:  # tantivy and faiss both let other threads run
+            lexical = beside.submit(_by_words, index, query, depth)
+            meaning, words = index.by_meaning(vector, depth), lexical.result()
+        owners = index.owners(words.keys() | meaning.keys())
+        # One long document can fill the list alone, so look further until there are enough others.
+        if len(meaning) < depth or len(set(owners.values())) >= limit:
+            break
+        depth *= 4
+    if not owners:
+        return []
+    cosines = dict(zip(owners, (index.vectors(list(owners)) * vector).sum(1).tolist(), strict=True))
+    by_words, by_meaning = _rescaled(words, words, depth), _rescaled(cosines, meaning, depth)
+    fused = {n: _LEXICAL_SHARE * by_words.get(n, 0.0) + (1 - _LEXICAL_SHARE) * by_meaning[n] for n in owners}
 
-    def search(self, query: str, limit: int) -> list[Match]:
-        vector = self._embedder.embed([query])[0]
-        depth = max(_DEPTH, limit)
-        while True:
-            with ThreadPoolExecutor(1) as beside:  # tantivy and faiss both let other threads run
-                lexical = beside.submit(self._by_words, query, depth)
-                meaning, words = self._index.by_meaning(vector, depth), lexical.result()
-            owners = self._index.owners(words.keys() | meaning.keys())
-            # One long document can fill the list alone, so look further until there are enough others.
-            if len(meaning) < depth or len(set(owners.values())) >= limit:
-                break
-            depth *= 4
-        if not owners:
-            return []
-        cosines = dict(zip(owners, (self._index.vectors(list(owners)) * vector).sum(1).tolist(), strict=True))
-        by_words, by_meaning = _rescaled(words, words, depth), _rescaled(cosines, meaning, depth)
-        fused = {n: _LEXICAL_SHARE * by_words.get(n, 0.0) + (1 - _LEXICAL_SHARE) * by_meaning[n] for n in owners}
+    # Only the best documents are loaded, with any that tie with the last of them.
+    best_of = {owners[number]: round(fused[number], 6) for number in sorted(fused, key=fused.__getitem__)}
+    least = sorted(best_of.values())[-limit:][0]
+    passages = {number: index.passage(number) for number in fused if best_of[owners[number]] >= least}
+    by_document: dict[str, list[int]] = defaultdict(list)
+    for number in sorted(passages, key=lambda n: (-round(fused[n], 6), passages[n].tiebreak)):
+        by_document[passages[number].document.id].append(number)
+    return [
+        Match(passages[best].document, tuple(passages[n] for n in (best, *rest)), fused[best], cosines[best])
+        for best, *rest in list(by_document.values())[:limit]
+    ]
 
-        # Only the best documents are loaded, with any that tie with the last of them.
-        best_of = {owners[number]: round(fused[number], 6) for number in sorted(fused, key=fused.__getitem__)}
-        least = sorted(best_of.values())[-limit:][0]
-        passages = {number: self._index.passage(number) for number in fused if best_of[owners[number]] >= least}
-        by_document: dict[str, list[int]] = defaultdict(list)
-        for number in sorted(passages, key=lambda n: (-round(fused[n], 6), passages[n].tiebreak)):
-            by_document[passages[number].document.id].append(number)
-        return [
-            Match(passages[best].document, tuple(passages[n] for n in (best, *rest)), fused[best], cosines[best])
-            for best, *rest in list(by_document.values())[:limit]
-        ]
 
-    def _by_words(self, query: str, depth: int) -> dict[int, float]:
-        """A shared "not" sharpens a match but doesn't make one: alone, it would be rescaled to the best score."""
-        if NEGATION.search(query) and not self._index.by_words(NEGATION.sub(" ", query), 1):
-            return {}
-        return self._index.by_words(query, depth)
+def _by_words(index: Searchable, query: str, depth: int) -> dict[int, float]:
+    """A shared "not" sharpens a match but doesn't make one: alone, it would be rescaled to the best score."""
+    if NEGATION.search(query) and not index.by_words(NEGATION.sub(" ", query), 1):
+        return {}
+    return index.by_words(query, depth)
 
 
 def _rescaled(scores: dict[int, float], top: dict[int, float], depth: int) -> dict[int, float]:

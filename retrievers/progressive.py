@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from claimcourt.corpora.documents import Document, Passage
+from claimcourt.corpora.embedding import Embedder
+from claimcourt.corpora.index import Searchable
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import Span
-from claimcourt.retrievers.hybrid import HybridSearch, Match
+from claimcourt.retrievers.hybrid import Match, hybrid_search
 from claimcourt.retrievers.queries import Side, coverage, side_queries, uncovered_words
 from claimcourt.retrievers.sentences import Ranker, SentenceSelector, covering, reading_text
 from claimcourt.retrievers.vocabulary import names
@@ -64,12 +67,17 @@ class Inquiry:
     """
 
     def __init__(
-        self, claim: str, search: HybridSearch, ranker: Ranker, shortlists: Sequence[int] = OPENING_SHORTLISTS
+        self,
+        claim: str,
+        index: Searchable,
+        embedder: Embedder,
+        ranker: Ranker,
+        shortlists: Sequence[int] = OPENING_SHORTLISTS,
     ) -> None:
         self.claim = claim
         self._shortlists = shortlists
         self.admitted: list[Excerpt] = []
-        self._search = search
+        self._search = partial(hybrid_search, index, embedder)
         self._selector = SentenceSelector(claim, ranker)
         self._asked: dict[str, list[Match]] = {}
         self._reprints: set[str] = set()
@@ -108,7 +116,7 @@ class Inquiry:
 
         Copies are passed over, and so is an origin that has had its say.
         """
-        for match in self._search.search(self.claim, _DEEPEST):
+        for match in self._search(self.claim, _DEEPEST):
             document, words = match.document, terms(match.passages[0].text)
             origins = [old for old in self.admitted if document.origin and old.document.origin == document.origin]
             copied = any(terms(old.match.passages[0].text) == words for old in self.admitted)
@@ -124,7 +132,7 @@ class Inquiry:
         return [
             match
             for query in queries
-            for match in self._search.search(query, 2 * _DEPTH)
+            for match in self._search(query, 2 * _DEPTH)
             if coverage(self.claim, match.passages[0].titled_text) or (query == self.claim and match.cosine >= _RELATED)
         ]
 
@@ -132,11 +140,11 @@ class Inquiry:
         """Of that many of the best documents, those that have any. It looks so far only if one is near the top."""
         if not any(match.document.all_tables for match in self._ask(self.claim)):
             return []
-        return [match for match in self._search.search(self.claim, limit) if match.document.all_tables]
+        return [match for match in self._search(self.claim, limit) if match.document.all_tables]
 
     def _ask(self, query: str) -> list[Match]:
         if query not in self._asked:
-            self._asked[query] = self._search.search(query, _DEPTH + len(self.admitted) + len(self._reprints))
+            self._asked[query] = self._search(query, _DEPTH + len(self.admitted) + len(self._reprints))
         return self._asked[query]
 
     def _unseen(self, queries: Sequence[str], limit: int) -> list[tuple[Match, str, float]]:

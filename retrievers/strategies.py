@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from claimcourt.corpora.documents import Passage
-from claimcourt.retrievers.hybrid import HybridSearch
+from claimcourt.corpora.embedding import Embedder
+from claimcourt.corpora.index import Searchable
+from claimcourt.retrievers.hybrid import hybrid_search
 from claimcourt.retrievers.progressive import Inquiry
 from claimcourt.retrievers.queries import side_queries
 from claimcourt.retrievers.sentences import Ranker
@@ -19,11 +21,12 @@ _RERANK_WEIGHT = 0.03
 
 @dataclass(frozen=True)
 class Finder:
-    search: HybridSearch
+    index: Searchable
+    embedder: Embedder
     ranker: Ranker
 
     def hybrid(self, query: str, k: int) -> Found:
-        return [(match.passages[0], match.score) for match in self.search.search(query, k)]
+        return [(match.passages[0], match.score) for match in hybrid_search(self.index, self.embedder, query, k)]
 
     def pro(self, claim: str, k: int) -> Found:
         """The claim as stated, with the reranker's second opinion on the best few."""
@@ -39,7 +42,7 @@ class Finder:
 
     def progressive(self, claim: str, k: int) -> Found:
         """Scores fall with the order of admission."""
-        inquiry = Inquiry(claim, self.search, self.ranker)
+        inquiry = Inquiry(claim, self.index, self.embedder, self.ranker)
         inquiry.open("pro", max(k // 2, 1))
         while len(inquiry.documents) < k and (inquiry.extend("pro", 1) or inquiry.extend("contra", 1)):
             pass

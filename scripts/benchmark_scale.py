@@ -16,7 +16,7 @@ from claimcourt.corpora.documents import Document, sha256
 from claimcourt.corpora.embedding import Vectors
 from claimcourt.corpora.store import Corpus
 from claimcourt.pipeline.run.resources import Resources
-from claimcourt.retrievers.hybrid import HybridSearch
+from claimcourt.retrievers.hybrid import hybrid_search
 
 STEP = 20_000
 QUERIES = 100
@@ -71,10 +71,10 @@ def measure(folder: Path) -> dict[str, float]:
     index = (resources := Resources(folder, "filler")).index()
     _ = index.snapshot.version, index.trusted(["normal"])
     found = {"open_s": time.perf_counter() - started}
-    search, times = HybridSearch(index, known), []
+    times = []
     for query in known.vectors:
         started = time.perf_counter()
-        search.search(query, 10)
+        hybrid_search(index, known, query, 10)
         times.append(1000 * (time.perf_counter() - started))
     found |= {"median_ms": median(times), "p95_ms": quantiles(times, n=20)[-1]}
     found["megabytes"] = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3

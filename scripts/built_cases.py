@@ -10,10 +10,10 @@ from public_sets import train_fold
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.index import Searchable
-from claimcourt.pipeline.court.searches import Indexes
 from claimcourt.pipeline.inputs.claims import Gold, LabelledClaim
 from claimcourt.pipeline.run.court import Court
 from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.road import try_claim
 from claimcourt.pipeline.training.judge import Heard
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 from claimcourt.retrievers.pool import Pool
@@ -34,7 +34,7 @@ class Case:
     only: tuple[Document, ...] = ()
 
     def hear(self, court: Court) -> Heard:
-        return Heard(self.wanted, court.try_claim(self.wanted.claim.statement(), Indexes(self._evidence(court)), {}))
+        return Heard(self.wanted, try_claim(self.wanted.claim, {None: self._evidence(court)}, {}, court, seal=list))
 
     def _evidence(self, court: Court) -> Searchable:
         if self.only:

@@ -11,7 +11,6 @@ from claimcourt.pipeline.court.premises import split_premises
 from claimcourt.pipeline.court.seats import LOCAL_READERS, VIEWS
 from claimcourt.pipeline.models.calibration import Calibration
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, STANCES
-from claimcourt.retrievers.hybrid import HybridSearch
 from claimcourt.retrievers.progressive import Inquiry
 from claimcourt.retrievers.sentences import reading_text
 
@@ -32,7 +31,7 @@ def main() -> None:
             claim, *more = split_premises(one.claim.statement())
             if more:
                 continue
-            best = Inquiry(claim, HybridSearch(resources.index(), runtime), runtime).open("pro", 3)[0]
+            best = Inquiry(claim, resources.index(), runtime, runtime).open("pro", 3)[0]
             texts = [reading_text(best.document, VIEWS[reader.views[0]](best)) for reader in LOCAL_READERS.values()]
             seats = zip(LOCAL_READERS.values(), texts, strict=True)
             readings.append([runtime.read(reader.model, reader.adapted, claim, [text])[0] for reader, text in seats])

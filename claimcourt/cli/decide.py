@@ -52,7 +52,7 @@ def command(
     from claimcourt.cli.display import show_decision, show_decisions
     from claimcourt.cli.results import Tally, destination, refuse_overwriting, rereadable
     from claimcourt.outputs import DECISION_COLUMNS
-    from claimcourt.pipeline.inputs.claimfiles import RowFile
+    from claimcourt.pipeline.inputs.claimfiles import ParsedRows, RowFile
     from claimcourt.pipeline.inputs.questions import read_questions
 
     settings: dict[str, Any] = {"debate": not no_debate, "cache": not no_cache, "use_corpus": not no_corpus, **court}
@@ -65,9 +65,9 @@ def command(
     except click.BadParameter:
         raise click.UsageError("Give a QUESTION with --option twice or more, or a FILE that exists.") from None
     refuse_overwriting(file, out, "question")
-    with rereadable(file) as rows:
-        questions = read_questions(RowFile(rows, encoding=encoding))
-        tally = Tally("question", questions, lambda one: "declined" if one.final_choice_index is None else "chosen")
-        with destination(out, as_json, DECISION_COLUMNS, show_decisions, tally.columns) as write:
-            tally.follow(open_workspace().decide_many(rows, encoding=encoding, **settings), write)
+    with rereadable(file) as path:
+        rows = ParsedRows(read_questions(RowFile(path, encoding=encoding)))
+    tally = Tally("question", rows, lambda one: "declined" if one.final_choice_index is None else "chosen")
+    with destination(out, as_json, DECISION_COLUMNS, show_decisions, tally.columns) as write:
+        tally.follow(open_workspace().decide_many(rows, **settings), write)
     tally.finish("Decided", out)

@@ -28,7 +28,7 @@ _MOST_NAMED = 5
 
 @contextmanager
 def rereadable(file: Path) -> Iterator[Path]:
-    """Rows are read twice, to be counted and to be checked, which a pipe doesn't allow."""
+    """A file's encoding and kind are told by looking ahead, which a pipe doesn't allow."""
     if str(file) != "-" and file.is_file():
         yield file
         return

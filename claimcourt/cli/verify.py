@@ -67,7 +67,7 @@ def command(
     from claimcourt.cli.results import Tally, destination, refuse_overwriting, rereadable
     from claimcourt.outputs import VERDICT_COLUMNS
     from claimcourt.pipeline.drafts.findings import trips
-    from claimcourt.pipeline.inputs.claimfiles import RowFile, read_claims
+    from claimcourt.pipeline.inputs.claimfiles import ParsedRows, RowFile, read_claims
 
     if (file is None) == (claim is None):
         raise click.UsageError("Give either a FILE of claims or --claim TEXT.")
@@ -80,9 +80,9 @@ def command(
             write(verdict := open_workspace().verify(claim or "", **settings))
         sys.exit(FAIL_ON_TRIPPED if fail_on and trips(verdict.verdict, fail_on) else 0)
     settings |= {"scheduler": scheduler, "workers": workers}
-    with rereadable(file) as rows:
-        tally = Tally("claim", read_claims(RowFile(rows, claim_column, encoding)), lambda one: one.verdict)
-        with destination(out, as_json, VERDICT_COLUMNS, show_verdicts, tally.columns) as write:
-            verdicts = open_workspace().verify_many(rows, claim_column=claim_column, encoding=encoding, **settings)
-            tally.follow(verdicts, write)
+    with rereadable(file) as path:
+        rows = ParsedRows(read_claims(RowFile(path, claim_column, encoding)))
+    tally = Tally("claim", rows, lambda one: one.verdict)
+    with destination(out, as_json, VERDICT_COLUMNS, show_verdicts, tally.columns) as write:
+        tally.follow(open_workspace().verify_many(rows, **settings), write)
     tally.finish("Checked", out, lambda verdict: bool(fail_on and trips(verdict, fail_on)))

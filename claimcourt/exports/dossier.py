@@ -45,11 +45,11 @@ class Exhibit:
 
 
 class Dossier:
-    def __init__(self, storage: Storage, verdict_id: str, current: CurrentVerdicts) -> None:
+    def __init__(self, storage: Storage, verdict_id: str, listings: CurrentVerdicts) -> None:
         self.id, self._entries = claim_record(storage, verdict_id)
-        self.verdict = stored_verdict(storage, self.id, current)
+        self.verdict = stored_verdict(storage, self.id, listings)
         self.audit = audit_verdict(storage, self.id, None, False, None)
-        self.newer = current.newer(self.id)
+        self.newer = listings.newer(self.id)
         self.graph = EvidenceGraph(self._entries)
         self.header = self.graph["header"]
         self._text: Callable[[str], str | None] = partial(stored_text, storage.db)

@@ -11,7 +11,7 @@ from claimcourt.exports.graphml import graphml
 from claimcourt.exports.prov import prov
 from claimcourt.exports.report import report
 from claimcourt.exports.transcript import transcript
-from claimcourt.pipeline.review.arbitration import standing_reviews
+from claimcourt.pipeline.run.current_verdicts import standing_reviews
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.pipeline.storage.records import bundle_of, intact_record, mark_keys
 from claimcourt.provenance.bundle import bundle_text, revealing

@@ -64,21 +64,21 @@ def _is_id(target: PathLike) -> bool:
 
 
 def _of_batch(storage: Storage, name: str, rows: Sequence[Verdict], waiting: int = 0) -> str:
-    current, counts = CurrentVerdicts(storage.db), Counter(row.verdict for row in rows).most_common()
-    dossiers = (Dossier(storage, row.verdict_id, current) if row.verdict_id else None for row in rows)
+    listings, counts = CurrentVerdicts(storage.db), Counter(row.verdict for row in rows).most_common()
+    dossiers = (Dossier(storage, row.verdict_id, listings) if row.verdict_id else None for row in rows)
     return _rendered(title=name, dossier=None, rows=rows, dossiers=dossiers, counts=counts, waiting=waiting)
 
 
 def _in_file(storage: Storage, path: Path) -> Iterator[Verdict]:
     """Only its ids are taken on trust: the rest is read from the record."""
-    current = CurrentVerdicts(storage.db)
+    listings = CurrentVerdicts(storage.db)
     if not path.is_file():
         raise InputError(f"There is no file {path}. Give a verdict's id, a batch's, or a file that `verify -o` wrote.")
     for row, fields, where in claim_rows(path, ("claim",)):
         if "verdict_id" not in fields:
             raise InputError(f"{where} has no `verdict_id`. Give a file that `claimcourt verify -o` wrote.")
         if fields["verdict_id"]:
-            yield replace(stored_verdict(storage, str(fields["verdict_id"]), current), id=str(row.id))
+            yield replace(stored_verdict(storage, str(fields["verdict_id"]), listings), id=str(row.id))
         else:
             yield verdicts.failed(str(row.id), row.text, str(fields.get("error") or "It was not checked."), Cost())
 

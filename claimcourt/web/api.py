@@ -12,8 +12,7 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.errors import InputError
 from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
-from claimcourt.pipeline.review.arbitration import standing_reviews
-from claimcourt.pipeline.run.current_verdicts import Listing, human_ruling
+from claimcourt.pipeline.run.current_verdicts import Listing, human_ruling, standing_reviews
 from claimcourt.pipeline.run.jobs import MOST_ROWS, Job, Jobs
 from claimcourt.pipeline.run.search import Hit
 from claimcourt.web import schemas

@@ -152,8 +152,8 @@ def rule(
 
 
 def _verdict(request: Request, storage: Storage, verdict_id: str, form: dict[str, str], status: int = 200) -> Response:
-    dossier = Dossier(storage, verdict_id, current := CurrentVerdicts(storage.db))
-    queue = [one.verdict_id for one in current.queue()]
+    dossier = Dossier(storage, verdict_id, listings := CurrentVerdicts(storage.db))
+    queue = [one.verdict_id for one in listings.queue()]
     place = queue.index(dossier.id) if dossier.id in queue else -1
     others = queue[place + 1 :] + queue[: max(place, 0)]
     return page(request, "verdict.html", status, title=dossier.verdict.claim, d=dossier, form=form, others=others)

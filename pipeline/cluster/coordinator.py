@@ -21,9 +21,10 @@ from claimcourt.pipeline.cluster.pack import write_pack
 from claimcourt.pipeline.inputs.claims import Claim, Unreadable
 from claimcourt.pipeline.models.interleaving import in_order
 from claimcourt.pipeline.results.verdicts import Verdict
-from claimcourt.pipeline.run.batch import Batch, is_record_of
+from claimcourt.pipeline.run.batch import Batch
 from claimcourt.pipeline.run.config import Config
 from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.sealing import is_record_of
 from claimcourt.provenance import contents
 from claimcourt.provenance.record import Entry
 
@@ -35,7 +36,7 @@ _SENDINGS = 50  # each tells of a worker that is new or has been restarted
 def run_on(cluster: Cluster | None, batch: Batch, claims: Iterable[Claim | Unreadable]) -> Iterator[Verdict]:
     def on_workers(cluster: Cluster) -> Iterator[Verdict]:
         with closing(cluster):
-            batch.workers = Coordinator(batch.resources, batch, cluster)
+            batch.workers = Coordinator(batch, cluster)
             yield from batch.run(claims)
 
     if cluster and batch.court.exchange.cap:
@@ -63,9 +64,9 @@ class RemoteEmbedder:
 
 
 class Coordinator:
-    def __init__(self, resources: Resources, batch: Batch, cluster: Cluster) -> None:
+    def __init__(self, batch: Batch, cluster: Cluster) -> None:
         self.width = cluster.width
-        self._resources, self._batch, self._cluster = resources, batch, cluster
+        self._resources, self._batch, self._cluster = batch.resources, batch, cluster
         self._packs: dict[bool, tuple[bytes, str, Path]] = {}  # with the corpora and without
 
     def hear(self, claim: Claim) -> list[Entry]:

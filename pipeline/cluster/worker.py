@@ -23,6 +23,7 @@ from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.pipeline.run.config import Config
 from claimcourt.pipeline.run.court import Court, Marks
 from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.road import try_claim
 from claimcourt.pipeline.run.scope import Scope
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.record import Entry
@@ -53,7 +54,7 @@ def hear(brief: bytes, claim: Claim, suspects: Mapping[str, Entry], marks: Marks
         except _NoPackError:
             return str(_worker().address)
         court = replace(court, suspects=suspects) if suspects else court
-        return court.try_claim(claim.statement(), scope.indexes(claim), scope.stated(claim), marks)
+        return try_claim(claim, scope.indexes(claim), scope.stated(claim), court, seal=list, marks=marks)
 
 
 def embed(config: Config, texts: Sequence[str]) -> Vectors:

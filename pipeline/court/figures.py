@@ -8,7 +8,7 @@ from claimcourt.corpora.documents import HIGH, LOW, NORMAL, Document
 from claimcourt.corpora.tables import Span
 from claimcourt.pipeline.court.debate import Debate
 from claimcourt.pipeline.court.hearing import Turn
-from claimcourt.pipeline.court.searches import Inquiries
+from claimcourt.pipeline.court.searches import CorpusSearches
 from claimcourt.pipeline.court.seats import FIGURES_SEAT, LOCAL_READERS
 from claimcourt.pipeline.figures import working
 from claimcourt.pipeline.figures.assertions import needs_arithmetic
@@ -31,7 +31,7 @@ _NO_CELL = "can't tell which cell is meant, if any, or which sum"
 
 
 class FiguresSeat:
-    def __init__(self, debate: Debate, inquiries: Inquiries, runtime: Runtime) -> None:
+    def __init__(self, debate: Debate, by_corpus: Sequence[CorpusSearches], runtime: Runtime) -> None:
         self._debate = debate
         self._hearing = debate.hearing
         self._claim: str = debate.premise["text"]
@@ -41,7 +41,7 @@ class FiguresSeat:
         # Low sources are searched only if the others settled nothing, which is when the readers turned to them.
         searched = [
             (searches.corpus, one)
-            for searches in inquiries.by_corpus
+            for searches in by_corpus
             for one in (searches.main, searches.high, searches.low if searches.low and searches.low.admitted else None)
         ]
         self._found: dict[Document, tuple[Match, str | None]] = {

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from claimcourt.corpora.documents import HIGH, LOW, NORMAL
 from claimcourt.corpora.index import Searchable
 from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.models.runtime import Runtime
-from claimcourt.retrievers.hybrid import HybridSearch
 from claimcourt.retrievers.progressive import Inquiry
+
+Indexes = dict[str | None, Searchable]  # the shared one under None, and the seats' own by their corpus's name
 
 
 @dataclass(frozen=True)
@@ -28,40 +28,19 @@ class CorpusSearches:
         return self.owner.corpus if self.owner else None
 
 
-@dataclass(frozen=True)
-class Inquiries:
-    by_corpus: Sequence[CorpusSearches]
+def searches_for(premise: str, indexes: Indexes, rules: Rules, runtime: Runtime) -> list[CorpusSearches]:
+    """The shared corpus's come first."""
 
-    @property
-    def shared(self) -> Inquiry | None:
-        return next((searches.main for searches in self.by_corpus if searches.owner is None), None)
+    def inquiry(index: Searchable) -> Inquiry:
+        return Inquiry(premise, index, runtime, runtime, rules.shortlists)
 
-    @property
-    def own(self) -> Mapping[str, Inquiry]:
-        """By the seat's name."""
-        return {searches.owner.name: searches.main for searches in self.by_corpus if searches.owner}
+    def searches(owner: Seat | None, index: Searchable) -> CorpusSearches:
+        main = index.trusted((HIGH, NORMAL)) if rules.defences else None
+        if main is None:
+            return CorpusSearches(owner, inquiry(index))
+        high, low = main.trusted([HIGH]), index.trusted([LOW])
+        above = inquiry(high) if high and high is not main else None
+        return CorpusSearches(owner, inquiry(main), above, inquiry(low) if low else None)
 
-
-@dataclass(frozen=True)
-class Indexes:
-    shared: Searchable | None
-    own: Mapping[str, Searchable] = field(default_factory=dict)  # by the corpus's name
-
-    def inquiries(self, premise: str, rules: Rules, runtime: Runtime) -> Inquiries:
-        def inquiry(index: Searchable) -> Inquiry:
-            return Inquiry(premise, HybridSearch(index, runtime), runtime, rules.shortlists)
-
-        def searches(owner: Seat | None, index: Searchable) -> CorpusSearches:
-            main = index.trusted((HIGH, NORMAL)) if rules.defences else None
-            if main is None:
-                return CorpusSearches(owner, inquiry(index))
-            high, low = main.trusted([HIGH]), index.trusted([LOW])
-            return CorpusSearches(
-                owner,
-                inquiry(main),
-                inquiry(high) if high and high is not main else None,
-                inquiry(low) if low else None,
-            )
-
-        own = [searches(seat, self.own[str(seat.corpus)]) for seat in rules.seats if seat.corpus in self.own]
-        return Inquiries([searches(None, self.shared), *own] if self.shared else own)
+    owners = [(None, None), *((seat, seat.corpus) for seat in rules.seats if seat.corpus)]
+    return [searches(owner, indexes[corpus]) for owner, corpus in owners if corpus in indexes]

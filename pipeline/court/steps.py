@@ -10,7 +10,7 @@ from claimcourt.pipeline.court.debate import Debate
 from claimcourt.pipeline.court.gate import allowance, chance_of_change, gate_features
 from claimcourt.pipeline.court.hearing import Turn
 from claimcourt.pipeline.court.llm_calls import LlmCalls
-from claimcourt.pipeline.court.searches import Inquiries
+from claimcourt.pipeline.court.searches import CorpusSearches
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.court.turns import UNCAST, speak
 from claimcourt.provenance.record import Entry, millionths
@@ -26,10 +26,13 @@ class NoQuorumError(ClaimcourtError):
 
 
 class Steps:
-    def __init__(self, debate: Debate, llm_calls: LlmCalls, inquiries: Inquiries, gate: Mapping[str, int]) -> None:
+    def __init__(
+        self, debate: Debate, llm_calls: LlmCalls, searches: Sequence[CorpusSearches], gate: Mapping[str, int]
+    ) -> None:
         self.debate = debate
         self._llm_calls = llm_calls
-        self._inquiries = inquiries
+        self.searches = searches
+        self._inquiries = {one.owner.name if one.owner else None: one.main for one in searches}
         self._gate = gate
         self._opening: list[Entry] = []
         self.role = _OPENING_ROLES.get(debate.rules.protocol, UNCAST)  # that of the first seat to speak
@@ -37,7 +40,7 @@ class Steps:
 
     def retrieve(self) -> None:
         """The first retrieval, which is the court's own and open to every seat."""
-        debate, rules, shared = self.debate, self.debate.rules, self._inquiries.shared
+        debate, rules, shared = self.debate, self.debate.rules, self._inquiries.get(None)
         self.require_quorum()
         turn = self._opening_turn
         found = shared.open("pro", rules.opening) if shared else []
@@ -47,7 +50,7 @@ class Steps:
         for seat in rules.seats:
             # A local seat pays by the exhibit, so only the first starts with them all.
             debate.hand(exhibits if seat.is_llm or seat == turn.seat else exhibits[: rules.contested], seat)
-            if own := self._inquiries.own.get(seat.name):
+            if own := self._inquiries.get(seat.name):
                 found = own.open("pro", rules.contested)
                 found = [*found, *(own.extend("pro", 1, [seat.brief]) if seat.brief else ())]
                 mine = replace(turn, seat=seat)
@@ -110,8 +113,8 @@ class Steps:
     def search(self, turn: Turn, side: Side) -> list[Entry]:
         """One new exhibit at most, which the seat alone knows of until it speaks."""
         debate, seat = self.debate, turn.seat
-        own = self._inquiries.own.get(seat.name)
-        inquiry = own or self._inquiries.shared
+        own = self._inquiries.get(seat.name)
+        inquiry = own or self._inquiries.get(None)
         if inquiry is None or seat.name in debate.hearing.failures or (side == "contra" and not debate.rules.contra):
             return []
         queries = self._llm_calls.queries(debate.premise, debate.briefing(turn), side) if seat.is_llm else None

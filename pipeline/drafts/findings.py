@@ -15,7 +15,7 @@ from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results.verdicts import ERROR, Evidence, Verdict, without_unset
 from claimcourt.pipeline.run.batch import Batch
 from claimcourt.provenance.verdicts import DISPUTED, REFUTED, SUPPORTED
-from claimcourt.retrievers.hybrid import HybridSearch
+from claimcourt.retrievers.hybrid import hybrid_search
 
 NOT_CHECKED = "NOT_CHECKED"
 GATES = ("refuted", "unsupported")
@@ -118,7 +118,6 @@ def _with_citation(finding: Finding, any_missing: bool, batch: Batch) -> Finding
 
 
 def _catalogue(batch: Batch) -> Catalogue:
-    indexes = batch.scope.indexes(Claim(""))
-    searches = [HybridSearch(one, batch.court.runtime) for one in filter(None, (indexes.shared, *indexes.own.values()))]
+    searches = [partial(hybrid_search, one, batch.court.runtime) for one in batch.scope.indexes(Claim("")).values()]
     labels = (label for snapshot in batch.scope.snapshots.values() for _, label in snapshot.labels())
-    return Catalogue(labels, lambda query: [hit.document for one in searches for hit in one.search(query, _SEARCHED)])
+    return Catalogue(labels, lambda query: [hit.document for one in searches for hit in one(query, _SEARCHED)])

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import pickle
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import Any
+from weakref import finalize
 
 from claimcourt.corpora.records import Record, listed
 from claimcourt.corpora.selection import SourceFilter
@@ -16,6 +19,7 @@ from claimcourt.pipeline.inputs.claims import Claim, Gold, LabelledClaim, Unread
 from claimcourt.pipeline.inputs.tables import table_records
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, VERDICTS
 
+_BYTES_IN_MEMORY = 16 << 20
 _CLAIM_COLUMNS = ("claim", "claim text", "claim_text")
 _LABEL_SPELLINGS = {
     SUPPORTED: "supported supports support true",
@@ -33,6 +37,24 @@ class RowFile:
     path: Path
     column: str | None = None
     encoding: str | None = None
+
+
+class ParsedRows:
+    """A file's rows, parsed once and then gone through as often as needed. Many are kept on disk, and not in memory."""
+
+    def __init__(self, rows: Iterable[Claim | Unreadable]) -> None:
+        self._kept = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        finalize(self, self._kept.close)
+        for row in rows:
+            pickle.dump(row, self._kept)
+        self._end = self._kept.tell()
+
+    def __iter__(self) -> Iterator[Any]:
+        place = 0
+        while place < self._end:
+            self._kept.seek(place)
+            row, place = pickle.load(self._kept), self._kept.tell()
+            yield row
 
 
 def read_claims(file: Path | RowFile, columns: Sequence[str] = _CLAIM_COLUMNS) -> Iterator[Claim | Unreadable]:

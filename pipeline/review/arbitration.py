@@ -11,22 +11,13 @@ from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import CollisionError, InputError
 from claimcourt.pipeline.inputs.claimfiles import label_of
 from claimcourt.pipeline.results.verdicts import HumanRuling
-from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, human_ruling
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, human_ruling, human_ruling_on
 from claimcourt.pipeline.storage.folder import Storage
-from claimcourt.pipeline.storage.records import intact_record, intact_reviews
+from claimcourt.pipeline.storage.records import intact_record
 from claimcourt.provenance import reviews
 from claimcourt.provenance.record import Entry, entry_hash, seal_over
 
 LONGEST = {"name": 100, "reason": 4000}
-
-
-def standing_reviews(storage: Storage, name: str) -> list[Entry]:
-    """A verdict's own, or else those of an earlier hearing of its claim that came out the same."""
-    if (own := intact_reviews(storage.log, name)) or not storage.log.has_reviews():
-        return own
-    listed = CurrentVerdicts(storage.db).listing(name)
-    earlier = listed and listed.human_ruling
-    return intact_reviews(storage.log, earlier.of) if earlier and not earlier.stale else []
 
 
 def rule_on(
@@ -42,16 +33,18 @@ def rule_on(
         raise InputError("Either overrule or strike an exhibit. To do both, rule twice.")
     said = {"reviewer": _filled("name", reviewer), "reason": _filled("reason", reason)}
     (name, entries), key = claim_record(storage, verdict_id), storage.keyring.signing_key()
-    listed = CurrentVerdicts(storage.db).listing(name)
+    earlier = human_ruling_on(storage, name)
     with storage.db as db:
         db.execute("BEGIN IMMEDIATE")  # so that nobody rules between this look and this write
         last = next((review for _, review in reversed(storage.log.reviews(name))), None)
-        if last is None and listed and (earlier := listed.human_ruling) and (after or not earlier.stale):
+        if last is None and earlier and (after or not earlier.stale):
             _followed(storage.log.reviews(earlier.of)[-1][1], after)  # it was made on another hearing of the claim
             after = None
         previous = _followed(last, after)
         struck = [*(last["struck"] if last else ())]
         struck += [] if strike is None else [_exhibit(strike, entries, struck)]
+        action = reviews.STRIKE if strike is not None else reviews.CONFIRM if overrule is None else reviews.OVERRULE
+        found = reviews.verdict_without(entries, struck) if overrule is None else label_of(overrule, "The ruling")
         review = {
             "kind": "review",
             "id": "review",
@@ -59,14 +52,8 @@ def rule_on(
             "of": name,
             "seal": entry_hash(seal_over(entries)).hex(),
             "after": previous,
-            "action": reviews.STRIKE
-            if strike is not None
-            else reviews.CONFIRM
-            if overrule is None
-            else reviews.OVERRULE,
-            "verdict": reviews.verdict_without(entries, struck)
-            if overrule is None
-            else label_of(overrule, "The ruling"),
+            "action": action,
+            "verdict": found,
             "struck": struck,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             **said,

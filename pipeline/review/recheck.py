@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from claimcourt.errors import InputError, RecordError
+from claimcourt.pipeline.court.searches import searches_for
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.verdicts import Verdict
@@ -105,7 +106,7 @@ def _newer_documents(
     snapshot, indexes = batch.scope.snapshots[None], batch.scope.indexes(claim)
     yield from ((doc_id, "changed") for doc_id in sorted(read) if since and snapshot.added(doc_id) > since)
     for premise in (entry["text"] for entry in entries if entry["kind"] == "premise"):
-        searches = indexes.inquiries(premise, batch.court.rules, batch.court.runtime).by_corpus[0]
+        searches = searches_for(premise, indexes, batch.court.rules, batch.court.runtime)[0]
         for match in (
             match for one in (searches.main, searches.high, searches.low) if one for match in one.within_reach(asked)
         ):

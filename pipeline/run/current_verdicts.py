@@ -1,4 +1,8 @@
-"""Every claim's verdict as one line, and the queue of those that a person should look at."""
+"""A claim's current verdict: the last in the log for the same words and scope, with any person's ruling on it.
+
+A ruling on an earlier verdict carries over, and is stale if the verdict or the sources cited have changed since.
+The `docket` table has a line for each verdict, and its `matter` column says which claim that is on.
+"""
 
 from __future__ import annotations
 
@@ -117,13 +121,26 @@ def claim_record(storage: Storage, verdict_id: str) -> tuple[str, list[Entry]]:
     return name, entries
 
 
-def stored_verdict(storage: Storage, verdict_id: str, current: CurrentVerdicts | None = None) -> Verdict:
+def stored_verdict(storage: Storage, verdict_id: str, listings: CurrentVerdicts | None = None) -> Verdict:
     name, entries = claim_record(storage, verdict_id)
-    listed = (current or CurrentVerdicts(storage.db)).listing(name)
-    return replace(
-        verdicts.from_record(name, entries[0]["claim"], name, entries),
-        human_ruling=listed.human_ruling if listed else None,
-    )
+    return with_human_ruling(storage, verdicts.from_record(name, entries[0]["claim"], name, entries), listings)
+
+
+def with_human_ruling(storage: Storage, verdict: Verdict, listings: CurrentVerdicts | None = None) -> Verdict:
+    return replace(verdict, human_ruling=human_ruling_on(storage, str(verdict.verdict_id), listings))
+
+
+def human_ruling_on(storage: Storage, name: str, listings: CurrentVerdicts | None = None) -> HumanRuling | None:
+    listed = (listings or CurrentVerdicts(storage.db)).listing(name) if storage.log.has_reviews() else None
+    return listed.human_ruling if listed else None
+
+
+def standing_reviews(storage: Storage, name: str) -> list[Entry]:
+    """A verdict's own, or else those of an earlier hearing of its claim that came out the same."""
+    if own := intact_reviews(storage.log, name):
+        return own
+    earlier = human_ruling_on(storage, name)
+    return intact_reviews(storage.log, earlier.of) if earlier and not earlier.stale else []
 
 
 def is_question(entries: Sequence[Entry]) -> bool:

@@ -6,20 +6,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from claimcourt.errors import InputError, WorkspaceError
-from claimcourt.pipeline.court.searches import Indexes
 from claimcourt.pipeline.inputs.claims import Unreadable
 from claimcourt.pipeline.inputs.questions import Question
 from claimcourt.pipeline.results.decisions import Decision, failed, from_record
 from claimcourt.pipeline.run.batch import Batch
 from claimcourt.pipeline.run.court import Court
-from claimcourt.provenance.record import Entry
 
 
 class Deciding:
     def __init__(self, batch: Batch, use_corpus: bool = True) -> None:
         self._batch = batch
         own = any(seat.corpus for seat in batch.court.rules.seats)
-        self._has_corpus = use_corpus and (own or batch.scope.has_shared_corpus)
+        self._has_corpus = batch.scope.has_corpora = use_corpus and (own or batch.scope.has_shared_corpus)
 
     def require_means_for(self, questions: Iterable[Question | Unreadable]) -> None:
         """Fail at once, and not row by row, when no question could be decided."""
@@ -32,16 +30,10 @@ class Deciding:
         return self._batch.each(questions, self.decide, failed)
 
     def decide(self, question: Question, row_id: str) -> Decision:
-        text, options, scope = question.statement(), question.choices(), self._batch.scope
+        _, options = question.statement(), question.choices()
         on_evidence = self._has_corpus or question.context is not None
         court = self._batch.court if on_evidence else self._language_models
-        stated = scope.stated(question) if on_evidence else {"corpus": None, "context": None, "sources": []}
-
-        def hear() -> list[Entry]:
-            return court.try_question(text, options, scope.indexes(question) if on_evidence else Indexes(None), stated)
-
-        header = {"claim": text, **stated, **court.description_for_questions}
-        return from_record(row_id, question, *self._batch.sealed(question, header, hear, options))
+        return from_record(row_id, question, *self._batch.sealed(question, court, options))
 
     @property
     def _language_models(self) -> Court:

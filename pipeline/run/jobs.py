@@ -95,9 +95,9 @@ class Jobs:
 
     def rows(self, job: Job) -> list[JobRow]:
         query = "SELECT row_id, claim, verdict_id, error FROM batch_rows WHERE batch = ? ORDER BY number"
-        stored, current, found = self._db.execute(query, (job.id,)).fetchall(), CurrentVerdicts(self._db), []
+        stored, listings, found = self._db.execute(query, (job.id,)).fetchall(), CurrentVerdicts(self._db), []
         for row_id, claim, name, error in stored:
-            listed = current.listing(name) if name else None
+            listed = listings.listing(name) if name else None
             found.append(
                 JobRow(row_id, listed or Listing("", claim, ERROR if error or name else WAITING, 0.0, []), error)
             )
@@ -107,10 +107,10 @@ class Jobs:
         """Of the rows that are finished, in order."""
         query = """SELECT * FROM batch_rows WHERE batch = ? AND COALESCE(verdict_id, error) IS NOT NULL
                    ORDER BY number LIMIT ? OFFSET ?"""
-        stored, current = self._db.execute(query, (job.id, limit, offset)).fetchall(), CurrentVerdicts(self._db)
+        stored, listings = self._db.execute(query, (job.id, limit, offset)).fetchall(), CurrentVerdicts(self._db)
         for row in stored:
             if row["verdict_id"]:
-                verdict = stored_verdict(self._storage, row["verdict_id"], current)
+                verdict = stored_verdict(self._storage, row["verdict_id"], listings)
             else:
                 verdict = verdicts.failed("", "", row["error"], Cost())
             yield replace(verdict, id=row["row_id"], claim=row["claim"], columns=json.loads(row["given"])["columns"])

@@ -13,7 +13,7 @@ from typing import Any
 from claimcourt.corpora.dates import is_later
 from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.embedding import Embedder
-from claimcourt.corpora.index import CorpusIndex, Searchable
+from claimcourt.corpora.index import CorpusIndex
 from claimcourt.corpora.selection import selection
 from claimcourt.corpora.snapshot import Snapshot
 from claimcourt.corpora.store import corpus_names
@@ -33,6 +33,7 @@ class Scope:
     ) -> None:
         self.hidden: Callable[[Claim], Collection[int]] = lambda _: ()  # passages kept from one claim, in a drill
         self.sources_may_be_gone = False  # in a recheck, where that is a finding and not a slip
+        self.has_corpora = True  # not for questions that are decided on no evidence
         self.as_of = as_of
         self._dated: dict[str, CorpusIndex] = {}
         self._resources = resources
@@ -46,8 +47,8 @@ class Scope:
             documents = [one for one in documents if not (self.as_of and is_later(one, self.as_of))]
             if not any(character.isalnum() for document in documents for character in document.text):
                 raise InputError("The claim's `context` has no text to check against. Fill it in, or leave it out.")
-            return Indexes(self._pool(tuple(documents)))
-        indexes: dict[str | None, Searchable] = {}
+            return {None: self._pool(tuple(documents))}
+        indexes: Indexes = {}
         mismatch = None
         for name, snapshot in self.snapshots.items():
             try:
@@ -56,10 +57,10 @@ class Scope:
             except InputError as error:
                 mismatch = mismatch or error
         if mismatch and not indexes and self.sources_may_be_gone:
-            return Indexes(replace(self._index(self.snapshots[None]), among=[]))
+            return {None: replace(self._index(self.snapshots[None]), among=[])}
         if mismatch and not indexes:
             raise mismatch
-        return Indexes(indexes.get(None), {name: index for name, index in indexes.items() if name})
+        return indexes
 
     def _index(self, snapshot: Snapshot) -> CorpusIndex:
         if (day := self.as_of) is None:
@@ -73,6 +74,7 @@ class Scope:
         """The same, as the header states it."""
         context = claim.context_documents()
         pinned = self.snapshots if context is None else {}
+        filters = claim.filters() if pinned or context is not None else []
         stated = {name: {"name": one.name, "version": one.version} for name, one in pinned.items()}
         return {
             "corpus": stated.pop(None, None),
@@ -80,13 +82,15 @@ class Scope:
             "context": None if context is None else sha256("".join(document.fingerprint for document in context)),
             **({"as_of": self.as_of.isoformat()} if self.as_of else {}),
             # As text, because a filter may hold a number that canonical JSON can't.
-            "sources": [json.dumps(wanted, sort_keys=True, default=str) for wanted in claim.filters()],
+            "sources": [json.dumps(wanted, sort_keys=True, default=str) for wanted in filters],
         }
 
     @cached_property
     def snapshots(self) -> dict[str | None, Snapshot]:
         """The shared corpus under None, and the seats' own by name. With those, the shared one is optional."""
         pinned: dict[str | None, Snapshot] = {}
+        if not self.has_corpora:
+            return pinned
         if self.has_shared_corpus or not any(seat.corpus for seat in self._seats):
             pinned[None] = self._resources.corpus().snapshot()
         for seat in (seat for seat in self._seats if seat.corpus):

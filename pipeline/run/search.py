@@ -10,7 +10,6 @@ from claimcourt.corpora.places import described, place_at
 from claimcourt.errors import InputError
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.run.resources import Resources
-from claimcourt.retrievers.hybrid import HybridSearch
 from claimcourt.retrievers.strategies import STRATEGIES, Finder, Found
 
 
@@ -35,7 +34,7 @@ def strategy(resources: Resources, retriever: str, k: int) -> Callable[[str], Fo
     if k < 1:
         raise InputError("k should be 1 or more.")
     index, runtime = resources.index(), resources.runtime()
-    finder = Finder(HybridSearch(index, runtime), runtime)
+    finder = Finder(index, runtime, runtime)
     return lambda query: STRATEGIES[retriever](finder, Claim(query).statement("query"), k)
 
 

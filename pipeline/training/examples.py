@@ -13,7 +13,7 @@ from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.pipeline.training.contrasts import Target, near_misses
 from claimcourt.pipeline.training.lora import Example
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, REFUTED, SUPPORTED
-from claimcourt.retrievers.hybrid import HybridSearch
+from claimcourt.retrievers.hybrid import hybrid_search
 from claimcourt.retrievers.queries import coverage
 from claimcourt.retrievers.sentences import leading, lexical_scores, reading_text
 from claimcourt.retrievers.vocabulary import names
@@ -34,7 +34,7 @@ def make_examples(
     examples: list[Example] = []
     for one in labelled:
         index = evidence(one.claim)
-        found = [match.document for match in HybridSearch(index, runtime).search(one.claim.statement(), _RETRIEVED)]
+        found = [match.document for match in hybrid_search(index, runtime, one.claim.statement(), _RETRIEVED)]
         deciding = index.document(one.evidence[0].doc_id) if one.evidence else None
         examples += maker.examples(one, found, deciding)
     return examples

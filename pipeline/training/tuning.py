@@ -7,10 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
 
 from claimcourt.corpora.documents import sha256
-from claimcourt.corpora.index import Searchable
 from claimcourt.errors import InputError
 from claimcourt.pipeline.court.rules import rules_for
 from claimcourt.pipeline.inputs.claims import LabelledClaim
@@ -128,9 +126,7 @@ def _with_new_adapter(
 ) -> Calibration:
     rng = random.Random(0)
     scope = _usual_court(resources, current).scope
-    examples = make_examples(
-        rows, lambda claim: cast(Searchable, scope.indexes(claim).shared), resources.runtime(), rng
-    )
+    examples = make_examples(rows, lambda claim: scope.indexes(claim)[None], resources.runtime(), rng)
     rng.shuffle(examples)
     recipe = replace(RECIPES["base"], learning_rate=_ADAPTER_PACE * RECIPES["base"].learning_rate)
     train_adapter(recipe, examples, out, seed=0, start_from=current.adapters["base"])

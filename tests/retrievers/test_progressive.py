@@ -1,14 +1,13 @@
 from doubles import WordEmbedder, WordRanker
 
 from claimcourt import Document
-from claimcourt.retrievers.hybrid import HybridSearch
 from claimcourt.retrievers.pool import Pool
 from claimcourt.retrievers.progressive import Inquiry
 
 
 def inquiry(claim, *documents):
     embedder = WordEmbedder()
-    return Inquiry(claim, HybridSearch(Pool(documents, embedder), embedder), WordRanker())
+    return Inquiry(claim, Pool(documents, embedder), embedder, WordRanker())
 
 
 def test_a_passage_that_differs_by_one_not_is_new():

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.stances import stance
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings.current import is_unconfirmed, last_readings
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, Parameters
-
-if TYPE_CHECKING:
-    from claimcourt.pipeline.court.rules import Rules
 
 GROUNDS = {
     "unconfirmed": "what it read in an exhibit failed the others' second reading",
@@ -25,7 +22,6 @@ GROUNDS = {
 SUSPECT_SAY = 0.01  # of its usual weight
 
 _STRIKES = {"no_such_exhibit": "forgery", "not_in_source": "forgery", "no_new_evidence": "contradiction"}
-_FIRST_BLOCK, _LONGEST_BLOCK = 4, 64
 _BEYOND_HALF = 1.5  # hearings at fault: all of 4, 6 of 8, 10 of 16
 
 
@@ -59,15 +55,6 @@ def explained(suspect: Entry) -> str:
 def is_watched(rules: Rules) -> bool:
     """It takes two seats to check a third, and the usual court's are known."""
     return rules.defences and not rules.as_fitted and len(rules.seats) > 2
-
-
-def blocks() -> Iterator[int]:
-    """How many rows go by between changes of reputation. Fixed, so that resumed and parallel runs agree."""
-    yield _FIRST_BLOCK
-    size = _FIRST_BLOCK
-    while True:
-        yield size
-        size = min(2 * size, _LONGEST_BLOCK)
 
 
 class Reputation:

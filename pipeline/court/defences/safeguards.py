@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from claimcourt.pipeline.court.hearing import Turn
-from claimcourt.pipeline.court.searches import CorpusSearches, Inquiries
+from claimcourt.pipeline.court.searches import CorpusSearches
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.court.stances import answers, stance
 from claimcourt.pipeline.court.steps import Steps
@@ -26,20 +26,19 @@ _DOUBTFUL = millionths(0.2)
 
 
 class Safeguards:
-    def __init__(self, steps: Steps, inquiries: Inquiries) -> None:
+    def __init__(self, steps: Steps) -> None:
         self._steps = steps
         self._debate = steps.debate
         self._graph = steps.debate.graph
         self._premise = steps.debate.premise
-        self._by_corpus = inquiries.by_corpus
 
     def apply(self) -> None:
         debate, proposed = self._debate, self._verdict()
         self._corroborate()
-        for searches in self._by_corpus:
+        for searches in self._steps.searches:
             self._consult(searches.high, searches)
             self._sweep(searches.main, searches)
-        for searches in self._by_corpus if self._verdict() == NOT_ENOUGH_INFO else ():
+        for searches in self._steps.searches if self._verdict() == NOT_ENOUGH_INFO else ():
             self._consult(searches.low, searches)
             self._sweep(searches.low, searches)
         if debate.rounds and self._verdict() != proposed:

@@ -1,7 +1,8 @@
 import pytest
 
 from claimcourt import Claim, ClaimcourtError
-from claimcourt.pipeline.inputs.claimfiles import read_claims, read_labelled
+from claimcourt.pipeline.inputs import claimfiles
+from claimcourt.pipeline.inputs.claimfiles import ParsedRows, read_claims, read_labelled
 
 
 @pytest.mark.parametrize(
@@ -55,3 +56,20 @@ def test_labels_are_read_in_any_spelling(write):
 def test_an_unknown_label_names_its_row(write):
     with pytest.raises(ClaimcourtError, match="row 3 has the label 'maybe'"):
         read_labelled(write("l.csv", "claim,label\nA.,true\nB.,maybe\n"))
+
+
+def test_rows_that_overflow_to_disk_come_back_the_same_each_time(write, monkeypatch):
+    monkeypatch.setattr(claimfiles, "_BYTES_IN_MEMORY", 100)
+    path = write("c.jsonl", [{"claim": f"Seal {n} swims.", "note": [n]} for n in range(50)] + [{"claim": 3}])
+    rows, expected = ParsedRows(read_claims(path)), list(read_claims(path))
+    assert list(zip(rows, rows, strict=True)) == list(zip(expected, expected, strict=True))
+    assert [row.columns for row in rows] == [row.columns for row in expected]
+
+
+@pytest.mark.parametrize("command", ["verify", "decide"])
+def test_a_command_parses_its_file_once(town, cli, write, monkeypatch, command):
+    parsed, parse = [], claimfiles.table_records
+    monkeypatch.setattr(claimfiles, "table_records", lambda path, *rest: parsed.append(path) or parse(path, *rest))
+    row = {"claim": "The tower is granite.", "question": "What is the tower?", "options": ["granite", "wood"]}
+    cli(command, write("rows.jsonl", [row]), "-o", "out.jsonl")
+    assert [path.name for path in parsed] == ["rows.jsonl"]

@@ -1,0 +1,46 @@
+"""A claim's road, from its text to its sealed record. A question takes the same one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from claimcourt.pipeline.court.defences.safeguards import Safeguards
+from claimcourt.pipeline.court.protocols import PROTOCOLS
+from claimcourt.pipeline.court.searches import Indexes
+from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.results import reasons
+from claimcourt.pipeline.run.court import Court, Marks
+from claimcourt.pipeline.run.trial import Trial
+from claimcourt.provenance.record import Entry
+from claimcourt.provenance.rulings import current
+
+T = TypeVar("T")
+
+
+def try_claim(
+    claim: Claim,
+    indexes: Indexes,
+    scope: dict[str, Any],
+    court: Court,
+    seal: Callable[[list[Entry]], T],
+    options: Sequence[str] = (),
+    marks: Marks | None = None,
+) -> T:
+    """`scope` says for the header what `indexes` holds. A question has `options`. A worker is given its `marks`."""
+    text = claim.statement()  # parse
+    with Trial(court, court.header_for(text, scope, options), options, indexes, marks) as trial:
+        premises = trial.split()
+        for steps in trial.in_turn(premises):
+            steps.retrieve()
+            steps.read()
+            if steps.pass_gate():
+                PROTOCOLS[court.rules.protocol](steps)  # debate
+            if court.rules.defences:
+                Safeguards(steps).apply()
+        trial.work_out_figures()
+        graph = trial.evidence()
+        ruling = current.rule(graph)
+        reason = reasons.reason(ruling, graph)  # explain
+        entries = trial.record(ruling, reason)
+    return seal(entries)

@@ -1,0 +1,137 @@
+"""What is kept of one claim between the steps of its road: its hearing, its premises and its cost."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from claimcourt.corpora.languages import other_language
+from claimcourt.errors import ClaimcourtError, RecordError
+from claimcourt.pipeline.court.debate import Debate
+from claimcourt.pipeline.court.defences import conduct
+from claimcourt.pipeline.court.hearing import Hearing, Turn
+from claimcourt.pipeline.court.llm_calls import LlmCalls
+from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, split_premises
+from claimcourt.pipeline.court.searches import Indexes, searches_for
+from claimcourt.pipeline.court.stances import lettered
+from claimcourt.pipeline.court.steps import NoQuorumError, Steps
+from claimcourt.pipeline.court.transcript.marking import Marker
+from claimcourt.pipeline.llm.exchange import TokenCapError
+from claimcourt.pipeline.models.interleaving import own_clock
+from claimcourt.pipeline.run.court import Court, Marks
+from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.record import Entry, Record
+
+_ABSTAINING = {"version": 4, "parameters": {}}
+
+
+class UnfinishedError(ClaimcourtError):
+    """The court could not finish. What it spent is still owed."""
+
+    def __init__(self, cause: object, cost: Entry) -> None:
+        super().__init__(str(cause))
+        self.cost = cost
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return UnfinishedError, (str(self), self.cost)
+
+
+class Trial:
+    def __init__(
+        self, court: Court, header: Entry, options: Sequence[str], indexes: Indexes, marks: Marks | None
+    ) -> None:
+        self._court, self._header, self._indexes = court, header, indexes
+        asked = {"options": lettered(options), "on_evidence": bool(indexes)} if options else {}
+        self._whole = {"text": header["claim"], **asked}  # as one premise
+        self._marks = marks or court.marks_for(header, self._whole)
+        self._started = own_clock()
+        self._language = court.only_english and other_language(header["claim"])
+        self._hearing = self._opened(header)
+        self._llm_calls = LlmCalls(self._hearing, court.exchange, court.rules.seats)
+        self._heard: dict[str, Steps] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, NoQuorumError):
+            self._llm_calls.forget_useless_replies()
+        if isinstance(error, NoQuorumError | RecordError | TokenCapError):
+            raise UnfinishedError(error, self._cost()) from None
+
+    def split(self) -> list[Entry]:
+        """A question is one premise, and a claim that the court can't read has none to hear."""
+        if self._language:
+            return []
+        parts = [self._whole] if "options" in self._whole else [{"text": one} for one in self._parts()]
+        return [self._hearing.add("premise", **part) for part in parts]
+
+    def in_turn(self, premises: Sequence[Entry]) -> Iterator[Steps]:
+        """A seat that fails takes its readings with it, so an earlier premise that rested on them comes again."""
+        court, hearing, waiting = self._court, self._hearing, list(premises)
+        while waiting:
+            premise, failed = waiting.pop(0), set(hearing.failures)
+            searches = searches_for(premise["text"], self._indexes, court.rules, court.runtime)
+            steps = Steps(Debate(hearing, premise, court.rules), self._llm_calls, searches, court.calibration.gate)
+            self._heard[premise["id"]] = steps
+            yield steps
+            lost = [one for one in hearing.graph.all("reading") if one["seat"] in hearing.failures.keys() - failed]
+            unsound = {hearing.graph[reading["exhibit"]]["premise"] for reading in lost} - {premise["id"]}
+            waiting += [one for one in premises if one["id"] in unsound and one not in waiting]
+            if steps.debate.has_only_struck_answers:
+                raise NoQuorumError(
+                    "No seat gave an answer that stands: each cited nothing, or words that are not in the source. "
+                    "Seat a local reader too, or a stronger model."
+                )
+
+    def work_out_figures(self) -> None:
+        if self._heard and any(seat.get("kind") == "figures" for seat in self._header["settings"]["seats"]):
+            from claimcourt.pipeline.court.figures import FiguresSeat
+
+            for steps in self._heard.values():
+                FiguresSeat(steps.debate, steps.searches, self._court.runtime).speak()
+
+    def evidence(self) -> EvidenceGraph:
+        """All that the ruling goes by. If nothing could be read for its language, the record only says that."""
+        graph = self._hearing.graph
+        unread = [] if graph.all("exhibit") else graph.all("unread")
+        if language := unread[0]["language"] if unread else self._language:
+            self._hearing = self._opened(self._header | {"language": language, "ruling": _ABSTAINING})
+            self._hearing.add("premise", **self._whole)
+            for source in unread:
+                self._hearing.add("unread", doc_id=source["doc_id"], language=source["language"])
+        elif "reputation" in self._header:
+            for fault in conduct.faults(graph, self._header["ruling"]["parameters"]):
+                self._hearing.add("fault", **fault)
+        return self._hearing.graph
+
+    def record(self, ruling: Entry, reason: str) -> list[Entry]:
+        """Its entries, ready to seal."""
+        record = self._hearing.record
+        record.add("ruling", **ruling, reason=reason, cost=self._cost())
+        record.check()
+        return record.entries
+
+    def _parts(self) -> list[str]:
+        """By the first language model, if its parts say what the claim says and no seat has to be tolerated."""
+        claim, rules = self._header["claim"], self._court.rules
+        able = [] if rules.tolerate else [seat for seat in rules.seats if seat.name not in self._court.suspects]
+        turns = [Turn(0, seat, "clerk") for seat in able if seat.is_llm]
+        if turns and may_be_compound(claim) and (answer := self._llm_calls.premises(claim, turns[0])):
+            if is_faithful(answer.value, claim):
+                return answer.value if len(answer.value) > 1 else [claim]
+            struck = {"ground": "changes_the_claim", "detail": " ".join(answer.value), "exhibit": None}
+            self._hearing.add("strike", call=answer.call["id"], **struck, **turns[0].fields())
+        return split_premises(claim)
+
+    def _opened(self, header: Entry) -> Hearing:
+        created, (watermark, seat_keys) = datetime.now(UTC).isoformat(timespec="seconds"), self._marks
+        record = Record(created=created, nonce=secrets.token_hex(16), watermark=watermark, **header)
+        return Hearing(record, self._court.runtime, Marker(seat_keys), self._court.only_english)
+
+    def _cost(self) -> Entry:
+        hearing, seconds = self._hearing, own_clock() - self._started
+        tokens = sum(call["tokens"]["prompt"] + call["tokens"]["reply"] for call in hearing.graph.all("call"))
+        return {"milliseconds": round(1000 * seconds), "reads": hearing.reads, "tokens": tokens}
