@@ -41,10 +41,15 @@ class Registry(Generic[T]):
     """Packages are searched on first use. Built-ins are given in code, so they need no installed metadata."""
 
     def __init__(self, kind: str, built_in: Mapping[str, T], reserved: Collection[str] = ()) -> None:
-        self._kind, self._group, self._built_in, self._reserved = kind, f"claimcourt.{kind}s", built_in, reserved
+        self._kind, self._group, self._built_in = kind, f"claimcourt.{kind}s", built_in
+        self.reserved = set(reserved)  # other names that no plugin may take
 
     def get(self, name: str) -> Registered[T] | None:
         return self.all.get(_plain(name))
+
+    @property
+    def plugins(self) -> list[str]:
+        return [name for name, one in self.all.items() if one.package]
 
     def __getitem__(self, name: str) -> Registered[T]:
         if found := self.get(name):
@@ -65,7 +70,7 @@ class Registry(Generic[T]):
             name = _plain(point.name)
             try:
                 with Registered(self._kind, name, None, package).blamed("to load"):
-                    if name in found or name in self._reserved:
+                    if name in found or name in self.reserved:
                         owner = name in found and found[name].package
                         raise InputError(f"that name is taken by {owner or 'a built-in'}")
                     if not callable(value := point.load()):

@@ -15,7 +15,8 @@ from courts import add_model_arguments, audited, batch_for, seats_for
 from public_sets import arguments, labelled, opened, rows
 
 from claimcourt.corpora.documents import Document
-from claimcourt.pipeline.court.options import CHOICES
+from claimcourt.pipeline.court.options import TOPOLOGIES
+from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.inputs.claims import Claim, LabelledClaim
 from claimcourt.pipeline.results.measures import Outcome, figures
@@ -49,10 +50,10 @@ def trials(part: str, args: argparse.Namespace) -> Iterator[Trial]:
     six = seats_for(args, SEATS)
     if part == "protocols":
         own = {"seats": seats_for(args, 3)} if args.model else {}
-        yield from ((name, {"protocol": name, **own}) for name in CHOICES["protocol"])
+        yield from ((name, {"protocol": name, **own}) for name in PROTOCOLS.all)
     elif part == "topologies":
         for title, seats in (("", six), (", one seat failing", with_failure(six, FAILING))):
-            for name in CHOICES["topology"]:
+            for name in TOPOLOGIES:
                 yield name + title, {"protocol": "panel", "seats": seats, "topology": name}
     else:
         for name, sparse, gate in (
@@ -95,7 +96,7 @@ def spread(resources: Resources, args: argparse.Namespace) -> None:
         [Document(f"note-{n}", text) for n, text in enumerate(PLANTED.values())]
     )
     six = seats_for(args, SEATS)
-    for topology in CHOICES["topology"]:
+    for topology in TOPOLOGIES:
         for title, seats in (("", six), (", one seat failing", with_failure(six, FAILING))):
             graphs = []
             for holder in (seat for seat in seats if seat.name != "failing"):

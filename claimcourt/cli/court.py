@@ -9,14 +9,14 @@ from claimcourt.cli.options import F
 _OPTIONS = (
     click.option(
         "--protocol",
-        type=click.Choice(["rotating", "three-round", "panel", "free"], case_sensitive=False),
+        metavar="[rotating|three-round|panel|free|PLUGIN]",  # checked later, so that --help searches no packages
         help="How the seats debate.  [default: rotating]",
     ),
     click.option(
         "--seats",
         metavar="N|NAMES|auto",
-        help="Who sits: 1 to 8, or names with commas between, from config.toml and scout, scholar, sceptic, historian, "
-        "stickler, outsider, critic, literalist. With auto, the gate chooses.",
+        help="Who sits: 1 to 8, or names with commas between, from config.toml, plugins and scout, scholar, sceptic, "
+        "historian, stickler, outsider, critic, literalist. With auto, the gate chooses.",
     ),
     click.option(
         "--topology",

@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import Any, TypedDict
 
 from claimcourt.errors import InputError
+from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.court.rules import Rules, thrifty
-from claimcourt.pipeline.court.seats import LOCAL_READERS, LOCAL_SEATS, MOST_SEATS, Seat
+from claimcourt.pipeline.court.seats import LOCAL_SEATS, MOST_SEATS, Seat, local_reader, reader_names
 from claimcourt.pipeline.court.topology import connectivity
 from claimcourt.pipeline.llm.settings import require_number
 
-CHOICES = {"protocol": ("rotating", "three-round", "panel", "free"), "topology": ("full", "chain", "star", "tree")}
+TOPOLOGIES = ("full", "chain", "star", "tree")
 _LIMITS = {"quorum": MOST_SEATS, "concurrency": 256, "max_tokens": 10**12}
 
 
@@ -40,10 +41,10 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
     given = {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
-        if name in CHOICES:
+        if choices := {"protocol": PROTOCOLS.all, "topology": TOPOLOGIES}.get(name):
             given[name] = str(value).strip().lower().replace("_", "-").replace(" ", "-")
-            if given[name] not in CHOICES[name]:
-                raise InputError(f"There is no {name} {value!r}. Choose one of: {', '.join(CHOICES[name])}.")
+            if given[name] not in choices:
+                raise InputError(f"There is no {name} {value!r}. Choose one of: {', '.join(choices)}.")
         elif name == "tolerate":
             require_number(name, value, int, 0, 1000)
         elif name in _LIMITS:
@@ -128,5 +129,7 @@ def _seats_for(item: Any, place: int, defined: Mapping[str, Sequence[Seat]]) -> 
     singly = {seat.name.casefold(): [seat] for group in (LOCAL_SEATS, *defined.values()) for seat in group}
     if found := (singly | dict(defined)).get(str(item).strip().casefold()):
         return found
-    known = ", ".join(dict.fromkeys([*defined, *LOCAL_READERS]))
+    if plugin := local_reader(str(item).strip()):
+        return [Seat(plugin.model)]
+    known = ", ".join(dict.fromkeys([*defined, *reader_names()]))
     raise InputError(f"There is no seat {item!r}. Choose from: {known}. Or define it in config.toml as [seat.NAME].")

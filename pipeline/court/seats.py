@@ -9,6 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 from claimcourt.corpora.splitting import Span
 from claimcourt.errors import InputError
 from claimcourt.pipeline.llm.settings import ModelSettings, require_number, require_text
+from claimcourt.pipeline.models.readers import INSTALLED_READERS
 from claimcourt.retrievers.progressive import Excerpt
 from claimcourt.retrievers.sentences import with_neighbours
 
@@ -43,6 +44,19 @@ LOCAL_READERS = {
     "critic": LocalReader("large", False, ("excerpt",), 0.2),
     "literalist": LocalReader("base", True, ("sentence",), 0.25),
 }
+INSTALLED_READERS.reserved |= {*LOCAL_READERS, "auto", "figures"}
+
+
+def local_reader(name: str) -> LocalReader | None:
+    """A plugin's has no fitted weight, so it has the say of a language model."""
+    if name.casefold() in LOCAL_READERS:
+        return LOCAL_READERS[name.casefold()]
+    found = INSTALLED_READERS.get(name)
+    return LocalReader(found.name, False, ("excerpt", "context"), 1.0) if found and found.package else None
+
+
+def reader_names() -> list[str]:
+    return [*LOCAL_READERS, *INSTALLED_READERS.plugins]
 
 
 @dataclass(frozen=True)
@@ -70,7 +84,9 @@ class Seat(ModelSettings):
 
     @property
     def local(self) -> LocalReader:
-        return LOCAL_READERS[(self.reader or self.name).casefold()]
+        if found := local_reader(self.reader or self.name):
+            return found
+        raise InputError(f"The reader {self.reader or self.name!r} is missing here. Install it on every worker.")
 
     @property
     def say(self) -> float:
@@ -85,10 +101,9 @@ class Seat(ModelSettings):
             raise InputError(f"`brief` is over the limit of {_LONGEST_BRIEF:,} characters. Shorten it.")
         if self.is_llm and self.reader:
             raise InputError("it has both a `reader` and a language model. Keep one.")
-        if not self.is_llm and (self.reader or self.name).casefold() not in LOCAL_READERS:
-            raise InputError(
-                f"it needs a `model`, or one of these as its name or `reader`: {', '.join(LOCAL_READERS)}."
-            )
+        if not self.is_llm and not local_reader(self.reader or self.name):
+            known = ", ".join(reader_names())
+            raise InputError(f"it needs a `model`, or one of these as its name or `reader`: {known}.")
 
 
 LOCAL_SEATS = tuple(Seat(name) for name in LOCAL_READERS)

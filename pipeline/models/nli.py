@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from claimcourt.pipeline.models.hub import Checkpoint
 from claimcourt.pipeline.models.precision import Hardware
-from claimcourt.pipeline.models.windows import load_tokenizer, regroup, room_beside, windows
+from claimcourt.pipeline.models.windows import PAIR_WINDOW, load_tokenizer, most_decisive, room_beside, windows
 
 if TYPE_CHECKING:
     from claimcourt.pipeline.models.deberta import PackedDeberta
@@ -23,6 +23,7 @@ _ADAPTERS_KEPT = 3
 
 class NliModel:
     def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
+        self.identity, self.max_tokens = str(checkpoint), PAIR_WINDOW
         self._checkpoint = checkpoint
         self._hardware = hardware
         self.network = lru_cache(_ADAPTERS_KEPT)(self._network)
@@ -40,7 +41,7 @@ class NliModel:
         # Text that spells a control token must not act as one.
         return list(self.tokenizer.encode(*(_CONTROL_TOKEN.sub(r"(\1)", text) for text in (passage, claim))).ids)
 
-    def read(self, pairs: Sequence[Sequence[str]], adapter: Path | None) -> list[list[float]]:
+    def read(self, pairs: Sequence[Sequence[str]], adapter: Path | None = None) -> list[list[float]]:
         """Probabilities for each (passage, claim). A long passage scores as its most decisive window."""
         groups = [windows(self.tokenizer, passage, room_beside(self.tokenizer, claim)) for passage, claim in pairs]
         inputs = [
@@ -49,8 +50,7 @@ class NliModel:
         from claimcourt.pipeline.models.passes import in_passes
 
         logits = in_passes(self.network(adapter).logits, inputs, self._layers.device)
-        scores: list[list[float]] = logits[:, self.label_columns].softmax(-1).tolist()
-        return [min(group, key=lambda row: row[-1]) for group in regroup(scores, groups)]
+        return most_decisive(logits[:, self.label_columns].softmax(-1).tolist(), groups)
 
     @cached_property
     def _layers(self) -> StoredLayers:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.interleaving import Gatherer
 from claimcourt.pipeline.models.nli import NliModel
 from claimcourt.pipeline.models.precision import Hardware
+from claimcourt.pipeline.models.readers import INSTALLED_READERS, PluginReader
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,15 @@ class Models:
     ranker: LocalRanker
     readers: Mapping[str, NliModel]
     profile: str = "english"
+    hardware: Hardware = field(default=Hardware("float32"))
     gatherer: Gatherer = field(default_factory=Gatherer)
+    _plugins: dict[str, PluginReader] = field(default_factory=dict)
+
+    def plugin(self, name: str) -> PluginReader:
+        """Made when it is first seated."""
+        if name not in self._plugins:
+            self._plugins[name] = PluginReader(INSTALLED_READERS[name], self.hardware, self.profile)
+        return self._plugins[name]
 
 
 @lru_cache(maxsize=1)
@@ -39,11 +48,10 @@ def local_models(hardware: Hardware, profile: str = "english") -> Models:
         os.environ.setdefault(variable, "128")
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages: a read streams through all of the weights
     chosen = PROFILES[profile]
-    loaded = {checkpoint: NliModel(checkpoint, hardware) for checkpoint in chosen.readers.values()}
-    readers = {name: loaded[checkpoint] for name, checkpoint in chosen.readers.items()}
+    readers = {name: cast(NliModel, INSTALLED_READERS[name].value(hardware, profile)) for name in chosen.readers}
     embedder, ranker = LocalEmbedder(chosen.embedder, hardware), LocalRanker(chosen.ranker, hardware)
     precision = hardware.precision if chosen.ranker.centres.exists() else hardware.floats
-    return Models(precision, embedder, ranker, readers, profile)
+    return Models(precision, embedder, ranker, readers, profile, hardware)
 
 
 class Runtime:
@@ -70,6 +78,13 @@ class Runtime:
     def reads_only_english(self) -> bool:
         return self._models.profile == "english"
 
+    def plugin(self, reader: str) -> dict[str, Any]:
+        """What a plugin's scores depend on, for the header and the cache. Empty for a built-in reader."""
+        if reader not in INSTALLED_READERS.plugins:
+            return {}
+        made, package = self._models.plugin(reader), INSTALLED_READERS[reader].package
+        return {"plugin": package, "identity": made.identity, "max_tokens": made.max_tokens}
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         return np.stack(self._scores(self._identity("embedder"), texts, self._models.embedder.embed))
 
@@ -79,9 +94,12 @@ class Runtime:
 
     def read(self, reader: str, adapted: bool, claim: str, passages: Sequence[str]) -> list[list[float]]:
         """For each passage alone, the chances that it supports the claim, refutes it, or does neither."""
-        adapter = self._adapters.get(reader) if adapted else None
-        identity = self._identity(reader, f"{reader}_adapter") if adapter else self._identity(reader)
-        read = partial(self._models.readers[reader].read, adapter=adapter)
+        if plugin := self.plugin(reader):
+            identity, read = f"{reader} {plugin} {self._identity()}", self._models.plugin(reader).read
+        else:
+            adapter = self._adapters.get(reader) if adapted else None
+            identity = self._identity(reader, f"{reader}_adapter") if adapter else self._identity(reader)
+            read = partial(self._models.readers[reader].read, adapter=adapter)
         return [row.tolist() for row in self._scores(identity, [(passage, claim) for passage in passages], read)]
 
     def _scores(self, identity: str, inputs: Sequence[Any], compute: Callable[[list[Any]], Any]) -> list[Vectors]:

@@ -26,8 +26,11 @@ def load_tokenizer(folder: Path) -> Any:
 
 
 def windows(tokenizer: Any, text: str, room: int) -> list[str]:
+    return overlapping(text, tokenizer.encode(text, add_special_tokens=False).offsets, room)
+
+
+def overlapping(text: str, offsets: Sequence[tuple[int, int]], room: int) -> list[str]:
     size = room - _SLACK
-    offsets = tokenizer.encode(text, add_special_tokens=False).offsets
     if len(offsets) <= size:
         return [text]
     overlap = size // 4
@@ -44,6 +47,11 @@ def room_beside(tokenizer: Any, claim: str) -> int:
             f"{MAX_CLAIM_TOKENS} at once. Split it into shorter sentences."
         )
     return PAIR_WINDOW - length
+
+
+def most_decisive(scores: Sequence[list[float]], groups: Sequence[Sequence[str]]) -> list[list[float]]:
+    """A long text scores as the window that is least likely to say nothing."""
+    return [min(group, key=lambda row: row[-1]) for group in regroup(scores, groups)]
 
 
 def regroup(flat: Sequence[T], groups: Sequence[Sequence[str]]) -> list[Sequence[T]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from claimcourt.errors import PluginError
 from claimcourt.pipeline.court.stances import scored
 from claimcourt.pipeline.models.cache import NoCache
 from claimcourt.pipeline.models.calibration import SHIPPED, Calibration
@@ -27,11 +28,13 @@ def replayed(storage: Storage, entries: Sequence[Entry]) -> Outcome:
     readings = [reading for reading in graph.all("reading") if "reader" in seats[reading["seat"]]]
     if not readings:
         return "skipped", "no local reader read anything"
-    runtime = _runtime_of(
-        Resources(storage.folder, ""), recorded, {seats[reading["seat"]]["reader"] for reading in readings}
-    )
+    used = [seats[name] for name in dict.fromkeys(reading["seat"] for reading in readings)]
+    runtime = _runtime_of(Resources(storage.folder, ""), recorded, {seat["reader"] for seat in used})
     if runtime is None:
         return "skipped", "the models or adapters that made these readings are not at hand"
+    for seat in used:
+        if "plugin" in seat and not _is_installed(seat, runtime):
+            return "skipped", f"the reader {seat['reader']!r} from {seat['plugin']} is not at hand with those weights"
     allowed = max(_ROUNDING.get(one["precision"], 0) for one in (recorded, runtime.description))
     gaps = {}
     for reading in readings:
@@ -45,6 +48,14 @@ def replayed(storage: Storage, entries: Sequence[Entry]) -> Outcome:
     others = len(graph.all("reading")) - len(readings)
     left = f"; {others} by language models are not replayed" if others else ""
     return "passed", f"all {len(readings)} local readings recur, to within {max(gaps.values()):.4f}{left}"
+
+
+def _is_installed(seat: Entry, runtime: Runtime) -> bool:
+    try:
+        now = runtime.plugin(seat["reader"])
+    except PluginError:
+        return False
+    return all(now.get(name) == seat[name] for name in ("identity", "max_tokens"))
 
 
 def _read(runtime: Runtime, seat: Entry, passage: str, statement: str) -> list[float]:

@@ -13,6 +13,7 @@ from typing import Any
 from claimcourt.corpora.documents import sha256
 from claimcourt.errors import InputError
 from claimcourt.pipeline.court.defences import conduct
+from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.seats import FIGURES_SEAT, LOCAL_READERS, Seat
 from claimcourt.pipeline.figures.assertions import has_figures
@@ -50,6 +51,7 @@ class Court:
         return {
             "software": f"claimcourt {version('claimcourt')}",
             "protocol": settings.pop("protocol"),
+            **({"protocol_plugin": package} if (package := PROTOCOLS[self.rules.protocol].package) else {}),
             "models": self.runtime.description,
             "settings": settings | {"gate": dict(self.calibration.gate)},
             "ruling": self._defended(
@@ -104,6 +106,7 @@ class Court:
     def _described(self, seat: Seat) -> dict[str, Any]:
         own = {"name": seat.name, "brief": seat.brief, "corpus": seat.corpus}
         if not seat.is_llm:
+            own |= self.runtime.plugin(seat.local.model)
             return own | {"reader": seat.local.model, "adapted": seat.local.adapted, "views": list(seat.local.views)}
         try:
             return own | self.exchange.describe(seat) | {"prompts": prompts.VERSION, "wordings": seat.wordings}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from claimcourt.pipeline.court.defences.safeguards import Safeguards
-from claimcourt.pipeline.court.protocols import PROTOCOLS
+from claimcourt.pipeline.court.protocols import hold_debate
 from claimcourt.pipeline.court.searches import Indexes
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results import reasons
@@ -35,7 +35,7 @@ def try_claim(
             steps.retrieve()
             steps.read()
             if steps.pass_gate():
-                PROTOCOLS[court.rules.protocol](steps)  # debate
+                hold_debate(steps)  # debate
             if court.rules.defences:
                 Safeguards(steps).apply()
         trial.work_out_figures()
