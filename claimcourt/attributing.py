@@ -12,7 +12,7 @@ from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.pipeline.storage.records import as_sealed, intact_record, mark_keys
 from claimcourt.provenance.bundle import read_bundle, revealed_keys
 from claimcourt.provenance.checks import MALFORMED
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Entry, header_of
 from claimcourt.provenance.watermark.attribution import METHODS, Attribution, spans
 from claimcourt.provenance.watermark.index import SentenceIndex
 from claimcourt.provenance.watermark.keys import Keys, commitments, require_known_version
@@ -59,8 +59,8 @@ def _record(storage: Storage, verdict: PathLike) -> tuple[str, list[Entry], Keys
         return *intact_record(storage, str(verdict)), {}
     bundle = read_bundle(Path(verdict))
     entries, keys = as_sealed(bundle["verdict_id"], bundle["entries"]), revealed_keys(bundle)
-    require_known_version(entries[0]["watermark"])
-    if keys and commitments(keys) != entries[0]["watermark"]["commitments"]:
+    require_known_version(header_of(entries)["watermark"])
+    if keys and commitments(keys) != header_of(entries)["watermark"]["commitments"]:
         raise RecordError(f"The watermark keys in {verdict} are not its verdict's. Export it again.")
     return bundle["verdict_id"], entries, keys
 

@@ -17,8 +17,9 @@ from claimcourt.provenance.bundle import (
     versioned,
 )
 from claimcourt.provenance.checks import MALFORMED, Check, Outcome, checked, has_passed, is_intact
+from claimcourt.provenance.entries import Entry, Review
 from claimcourt.provenance.notes import Checkpoint, PublicKey
-from claimcourt.provenance.record import Entry, canonical, entry_hash, entry_name, seal_over, verdict_id
+from claimcourt.provenance.record import Seal, canonical, entry_hash, entry_name, seal_over, verdict_id
 from claimcourt.provenance.reviews import checked_reviews
 from claimcourt.provenance.watermark.keys import Keys
 
@@ -30,7 +31,7 @@ class Audit:
     verdict_id: str
     checks: list[Check]
     entries: list[Entry] = field(repr=False)
-    reviews: list[Entry] = field(default_factory=list, repr=False)
+    reviews: list[Review] = field(default_factory=list, repr=False)
 
     @property
     def intact(self) -> bool:
@@ -52,6 +53,8 @@ def audit(
         checked("inclusion", lambda: _inclusion(bundle)),
         checked("leaves", lambda: _leaves(bundle)),
     ]
+    if is_intact(checks) and not is_intact([shaped := checked("entries", lambda: contents.shapes(bundle["entries"]))]):
+        checks.append(shaped)
     if not is_intact(checks):
         checks += [Check(name, "skipped", "the record is not intact") for name in ("quotations", "ruling")]
         return Audit(str(bundle.get("verdict_id")), checks, [])
@@ -90,7 +93,7 @@ def _signature(bundle: Bundle, trusted: Sequence[PublicKey]) -> Outcome:
     return "passed", f"checkpoint signed by {signer.name}"
 
 
-def _is_included(seal: Entry, inclusion: Entry, checkpoint: Checkpoint) -> bool:
+def _is_included(seal: Seal, inclusion: dict[str, Any], checkpoint: Checkpoint) -> bool:
     index, nodes = int(inclusion["index"]), [bytes.fromhex(node) for node in inclusion["proof"]]
     as_written = canonical(inclusion) == canonical({"index": index, "proof": [node.hex() for node in nodes]})
     return as_written and merkle.verify_inclusion(entry_hash(seal), index, checkpoint.size, nodes, checkpoint.root)

@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from claimcourt.provenance import rulings
+from claimcourt.provenance.entries import Entry
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.record import MILLION
 
 _RESTS_ON = ("source", "exhibit", "reading", "reckoning")
 
@@ -73,7 +74,8 @@ def without(entries: Sequence[Entry], goes: Callable[[Entry], bool]) -> Iterator
     gone: set[str] = set()
     for entry in entries:
         rests = entry["kind"] in ("exhibit", "reading", "move") and any(entry.get(name) in gone for name in _RESTS_ON)
-        rests |= any(cell["exhibit"] in gone for done in entry.get("sums", ()) for cell in done["cells"])
+        sums = entry["sums"] if entry["kind"] == "reckoning" else ()
+        rests |= any(cell["exhibit"] in gone for done in sums for cell in done["cells"])
         if rests or goes(entry):
             gone.add(entry["id"])
         elif entry["kind"] == "move":

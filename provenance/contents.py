@@ -6,27 +6,36 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from claimcourt.errors import NewerFormatError
 from claimcourt.provenance import rulings
 from claimcourt.provenance.checks import MALFORMED, Outcome
+from claimcourt.provenance.entries import Entry, header_of
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import RECORD_FORMAT, Entry, entry_name
+from claimcourt.provenance.record import RECORD_FORMAT, entry_name
+from claimcourt.provenance.shapes import malformation
 from claimcourt.provenance.watermark import turns
 from claimcourt.provenance.watermark.keys import Keys, commitments, require_known_version
 
 
+def shapes(entries: Sequence[Any]) -> Outcome:
+    """The other checks take the entries' types for granted."""
+    with suppress(*MALFORMED):
+        if (version := entries[0]["format"]) > RECORD_FORMAT and entries[0]["kind"] == "header":
+            raise NewerFormatError(f"This verdict is in record format {version} and needs a newer claimcourt.")
+    return ("failed", problem) if (problem := malformation(entries)) else ("passed", "")
+
+
 def quotations(entries: Sequence[Entry], texts: Mapping[str, str]) -> Outcome:
-    if entries[0]["format"] > RECORD_FORMAT:
-        raise NewerFormatError(f"This verdict is in record format {entries[0]['format']} and needs a newer claimcourt.")
-    named = {entry["id"]: entry for entry in entries}
+    named: dict[object, Any] = {entry["id"]: entry for entry in entries}
     titles = {one["sha256"]: f"source {one['id']} ({one['doc_id']})" for one in entries if one["kind"] == "source"}
     for digest, whole in texts.items():
         if digest not in titles or hashlib.sha256(whole.encode()).hexdigest() != digest:
             return "failed", f"the text of {titles.get(digest, 'an unknown source')} is not the one that was read"
     checked = unchecked = 0
     for number, entry in enumerate(entries):
-        for quote in entry.get("quotes", ()):
+        for quote in entry["quotes"] if entry["kind"] == "exhibit" or entry["kind"] == "reading" else ():
             exhibit = named[entry.get("exhibit", entry["id"])]
             text = texts.get(named[exhibit["source"]]["sha256"])
             if text is None:
@@ -45,19 +54,19 @@ def quotations(entries: Sequence[Entry], texts: Mapping[str, str]) -> Outcome:
 def ruling(entries: Sequence[Entry]) -> Outcome:
     graph = EvidenceGraph(entries)
     recorded, recomputed = graph["ruling"], rulings.rule(graph)
-    if differing := [name for name, value in recomputed.items() if recorded[name] != value]:
+    if differing := [name for name, value in recomputed.items() if recorded.get(name) != value]:
         return "failed", f"the ruling entry does not follow from the evidence: its {', '.join(differing)} differ"
     return "passed", f"{recomputed['verdict']} recomputed from the evidence graph"
 
 
 def is_marked(entries: Sequence[Entry]) -> bool:
     with suppress(*MALFORMED):
-        return bool(entries[0]["watermark"]["commitments"])
+        return bool(header_of(entries)["watermark"]["commitments"])
     return False
 
 
 def marks(entries: Sequence[Entry], keys: Keys) -> Outcome:
-    watermark = entries[0]["watermark"]
+    watermark = header_of(entries)["watermark"]
     require_known_version(watermark)
     if not keys:
         return "skipped", "their keys are not at hand (`export --reveal-marks` puts them in a bundle)"

@@ -3,10 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any, Literal, cast, overload
 
 import networkx as nx
 
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import (
+    Call,
+    Entry,
+    Exhibit,
+    ExhibitId,
+    Failure,
+    Fault,
+    Gate,
+    Header,
+    Move,
+    MoveId,
+    Premise,
+    PremiseId,
+    Reading,
+    ReadingId,
+    Reckoning,
+    ReckoningId,
+    Review,
+    Ruling,
+    Source,
+    SourceId,
+    Strike,
+    Sweep,
+    Unread,
+)
 
 
 class EvidenceGraph:
@@ -28,7 +53,7 @@ class EvidenceGraph:
                 for quote in entry["quotes"]:
                     node = f"{entry['source']}:{quote['start']}-{quote['end']}"
                     if node not in self.network:
-                        self.add({"kind": "quotation", "id": node, **quote})
+                        self.add(cast(Any, {"kind": "quotation", "id": node, **quote}))  # a node, and no entry
                     self._link(entry["source"], node, name)
                 self._link(name, entry["premise"])
             case "reading":
@@ -59,31 +84,79 @@ class EvidenceGraph:
                 for premise in self.all("premise"):
                     self._link(premise["id"], name)
 
-    def __getitem__(self, name: str) -> Entry:
-        entry: Entry = self.network.nodes[name]["entry"]
-        return entry
+    @overload
+    def __getitem__(self, name: Literal["header"]) -> Header: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, name: Literal["ruling"]) -> Ruling: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, name: PremiseId) -> Premise: ...
+    @overload
+    def __getitem__(self, name: SourceId) -> Source: ...
+    @overload
+    def __getitem__(self, name: ExhibitId) -> Exhibit: ...
+    @overload
+    def __getitem__(self, name: ReadingId) -> Reading: ...
+    @overload
+    def __getitem__(self, name: MoveId) -> Move: ...
+    @overload
+    def __getitem__(self, name: ReckoningId) -> Reckoning: ...
+    def __getitem__(self, name: str) -> Any:
+        return self.network.nodes[name]["entry"]
 
-    def all(self, kind: str) -> list[Entry]:
-        return [self[name] for name in self.network.graph.get(kind, ()) if name in self.network]
+    @overload
+    def all(self, kind: Literal["premise"]) -> list[Premise]: ...
+    @overload
+    def all(self, kind: Literal["source"]) -> list[Source]: ...
+    @overload
+    def all(self, kind: Literal["exhibit"]) -> list[Exhibit]: ...
+    @overload
+    def all(self, kind: Literal["unread"]) -> list[Unread]: ...
+    @overload
+    def all(self, kind: Literal["reading"]) -> list[Reading]: ...
+    @overload
+    def all(self, kind: Literal["move"]) -> list[Move]: ...
+    @overload
+    def all(self, kind: Literal["reckoning"]) -> list[Reckoning]: ...
+    @overload
+    def all(self, kind: Literal["call"]) -> list[Call]: ...
+    @overload
+    def all(self, kind: Literal["strike"]) -> list[Strike]: ...
+    @overload
+    def all(self, kind: Literal["failure"]) -> list[Failure]: ...
+    @overload
+    def all(self, kind: Literal["sweep"]) -> list[Sweep]: ...
+    @overload
+    def all(self, kind: Literal["fault"]) -> list[Fault]: ...
+    @overload
+    def all(self, kind: Literal["review"]) -> list[Review]: ...
+    def all(self, kind: str) -> list[Any]:
+        return self._all(kind)
 
-    def standing(self, kind: str) -> list[Entry]:
+    @overload
+    def standing(self, kind: Literal["reading"]) -> list[Reading]: ...
+    @overload
+    def standing(self, kind: Literal["move"]) -> list[Move]: ...
+    def standing(self, kind: str) -> list[Any]:
         """Those that no failed seat made."""
         failed = {failure["seat"] for failure in self.all("failure")}
-        return [entry for entry in self.all(kind) if entry["seat"] not in failed]
+        return [entry for entry in self._all(kind) if entry["seat"] not in failed]
 
-    def exhibits(self, premise: Entry) -> list[Entry]:
+    def exhibits(self, premise: Premise) -> list[Exhibit]:
         return self._in_order(self.network.predecessors(premise["id"]), "exhibit")
 
-    def gates(self, premise: Entry) -> list[Entry]:
+    def gates(self, premise: Premise) -> list[Gate]:
         return self._in_order(self.network.predecessors(premise["id"]), "gate")
 
-    def readings(self, exhibit: Entry) -> list[Entry]:
+    def readings(self, exhibit: Exhibit) -> list[Reading]:
         return self._in_order(self.network.successors(exhibit["id"]), "reading")
 
-    def moves(self, exhibit: Entry) -> list[Entry]:
+    def moves(self, exhibit: Exhibit) -> list[Move]:
         return self._in_order(self.network.successors(exhibit["id"]), "move")
 
-    def _in_order(self, names: Iterable[str], kind: str) -> list[Entry]:
+    def _all(self, kind: str) -> list[Any]:
+        return [self.network.nodes[name]["entry"] for name in self.network.graph.get(kind, ()) if name in self.network]
+
+    def _in_order(self, names: Iterable[str], kind: str) -> list[Any]:
         nodes = sorted((self.network.nodes[name] for name in names), key=lambda node: node["place"])
         return [node["entry"] for node in nodes if node["entry"]["kind"] == kind]
 

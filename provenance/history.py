@@ -11,9 +11,10 @@ from functools import cache, partial
 
 from claimcourt.provenance import contents, merkle
 from claimcourt.provenance.checks import Check, Outcome, checked, has_passed, is_intact
+from claimcourt.provenance.entries import Entry, Review, header_of
 from claimcourt.provenance.log import Log
 from claimcourt.provenance.notes import Checkpoint, PublicKey
-from claimcourt.provenance.record import Entry, entry_name, id_of_leaf
+from claimcourt.provenance.record import entry_name, id_of_leaf
 from claimcourt.provenance.reviews import checked_reviews
 from claimcourt.provenance.watermark.keys import recovered
 
@@ -71,6 +72,8 @@ class History:
         findings["log"].append(checked("log", self._leftovers))
         verdicts = len(self._leaves) - len(findings["reviews"])
         summary = [_summed_up(name, findings[name], ok.format(verdicts)) for name, ok in _CHECKS.items()]
+        if malformed := findings["entries"]:
+            summary.append(_summed_up("entries", malformed, ""))
         if reviews := findings["reviews"]:
             summary.append(_summed_up("reviews", reviews, f"all {len(reviews)} human rulings name their verdicts"))
         if marked := findings["marks"]:
@@ -105,17 +108,19 @@ class History:
         if checks[-1].status != "passed":
             return checks
         entries = list(map(json.loads, bodies))
-        if entries[0].get("kind") == "review":
+        if [isinstance(one, dict) and one.get("kind") for one in entries[:1]] == ["review"]:
             return [*checks, checked("reviews", partial(self._reviewed, entries[0]))]
+        if not is_intact([shaped := checked("entries", partial(contents.shapes, entries))]):
+            return [*checks, shaped]
         checks.append(checked("quotations", lambda: contents.quotations(entries, self._texts(entries))))
         checks.append(checked("rulings", lambda: contents.ruling(entries)))
         if contents.is_marked(entries):
             checks.append(
-                checked("marks", lambda: contents.marks(entries, recovered(entries[0]["watermark"], secrets)))
+                checked("marks", lambda: contents.marks(entries, recovered(header_of(entries)["watermark"], secrets)))
             )
         return checks
 
-    def _reviewed(self, review: Entry) -> Outcome:
+    def _reviewed(self, review: Review) -> Outcome:
         log = Log(self._db)
         return checked_reviews(log.entries(review["of"]), [entry for _, entry in log.reviews(review["of"])])
 

@@ -12,8 +12,10 @@ from typing import Any
 from claimcourt.errors import InputError, NotFoundError, RecordError, WorkspaceError
 from claimcourt.provenance import merkle
 from claimcourt.provenance.bundle import BUNDLE_FORMAT, BUNDLE_VERSION, REVIEWS_FIELD, Bundle, versioned
+from claimcourt.provenance.entries import Entry, Review
 from claimcourt.provenance.notes import Checkpoint, PublicKey, SigningKey
-from claimcourt.provenance.record import Entry, canonical, entry_hash, seal_of, verdict_id
+from claimcourt.provenance.record import canonical, entry_hash, seal_of, verdict_id
+from claimcourt.provenance.shapes import malformation
 from claimcourt.provenance.watermark.index import SentenceIndex
 
 IS_REVIEW = """number = 0 AND body GLOB '{"action":*' AND json_valid(body)"""
@@ -82,7 +84,7 @@ class Log:
         )
         return str((first.fetchone() or rows[0])[0])
 
-    def reviews(self, name: str) -> list[tuple[int, Entry]]:
+    def reviews(self, name: str) -> list[tuple[int, Review]]:
         """A verdict's, in order, each with its position in the log."""
         query = (
             f"SELECT position, body FROM entries INDEXED BY reviews WHERE {IS_REVIEW} AND {_OF} = ? ORDER BY position"
@@ -99,10 +101,10 @@ class Log:
         return list(map(_parsed, self._bodies(name)))
 
     def intact_entries(self, name: str) -> list[Entry] | None:
-        """None unless they are those that the id is a hash of. Who signed them is for an audit to say."""
+        """None unless they are well formed, and those that the id is a hash of. An audit says who signed them."""
         bodies = self._bodies(name)
         intact = verdict_id(seal_of(list(map(merkle.leaf_hash, bodies)))) == name
-        return list(map(_parsed, bodies)) if intact else None
+        return entries if intact and not malformation(entries := list(map(_parsed, bodies))) else None
 
     def bundle(self, name: str) -> Bundle:
         """The verdict as stored, with proof that it is in the log as it stands now."""
@@ -110,7 +112,7 @@ class Log:
         reviews = self.reviews(name)  # before the head, which must cover them
         head = self._db.execute("SELECT * FROM log ORDER BY position DESC LIMIT 1").fetchone()
 
-        def inclusion(position: int) -> Entry:
+        def inclusion(position: int) -> dict[str, Any]:
             proof = merkle.inclusion_proof(self._subtree, position, head["position"] + 1)
             return {"index": position, "proof": [node.hex() for node in proof]}
 

@@ -11,23 +11,14 @@ import rfc8785
 
 from claimcourt.errors import RecordError
 from claimcourt.provenance import merkle
+from claimcourt.provenance.entries import ID_PREFIXES, Entry
 
-Entry = dict[str, Any]
+Seal = dict[str, Any]
 
 RECORD_FORMAT = 1
 MILLION = 1_000_000
 _ID_DIGITS = 12
 _ROUNDS_BETWEEN_CHECKS = 5
-_ID_PREFIXES = {"premise": "P", "source": "S", "exhibit": "E", "reading": "R", "gate": "G", "move": "M"}
-_ID_PREFIXES |= {
-    "call": "C",
-    "strike": "X",
-    "failure": "F",
-    "unread": "U",
-    "reckoning": "K",
-    "fault": "T",
-    "sweep": "W",
-}
 
 
 def millionths(value: float) -> int:
@@ -39,21 +30,21 @@ def canonical(value: Any) -> bytes:
     return rfc8785.dumps(value)
 
 
-def entry_hash(entry: Entry) -> bytes:
+def entry_hash(entry: Entry | Seal) -> bytes:
     return merkle.leaf_hash(canonical(entry))
 
 
-def seal_over(entries: Sequence[Entry]) -> Entry:
+def seal_over(entries: Sequence[Entry]) -> Seal:
     return seal_of([entry_hash(entry) for entry in entries])
 
 
-def seal_of(leaves: Sequence[bytes]) -> Entry:
+def seal_of(leaves: Sequence[bytes]) -> Seal:
     """Listing each leaf, and not only the root, is what lets an audit name the entry at fault."""
     tree_root = merkle.root(merkle.in_memory(leaves), len(leaves))
     return {"kind": "seal", "leaves": [leaf.hex() for leaf in leaves], "root": tree_root.hex()}
 
 
-def verdict_id(seal: Entry) -> str:
+def verdict_id(seal: Seal) -> str:
     return id_of_leaf(entry_hash(seal))
 
 
@@ -78,14 +69,14 @@ class Record:
         self._rounds = 0
         self.add("header", format=RECORD_FORMAT, **header)
 
-    def add(self, kind: str, **fields: Any) -> Entry:
+    def add(self, kind: str, **fields: Any) -> Any:
         if kind == "move" and fields["round"] != self._round:
             if self._rounds and self._rounds % _ROUNDS_BETWEEN_CHECKS == 0:
                 self.check()
             self._round, self._rounds = fields["round"], self._rounds + 1
         self._counts[kind] += 1
-        name = f"{_ID_PREFIXES[kind]}{self._counts[kind]}" if kind in _ID_PREFIXES else kind
-        entry = {"kind": kind, "id": name, **fields}
+        name = f"{ID_PREFIXES[kind]}{self._counts[kind]}" if kind in ID_PREFIXES else kind
+        entry: Any = {"kind": kind, "id": name, **fields}
         self.entries.append(entry)
         self._leaves.append(entry_hash(entry))
         return entry

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from typing import cast
 
 from claimcourt.errors import NewerFormatError
 from claimcourt.provenance import rulings
 from claimcourt.provenance.blame import without
 from claimcourt.provenance.checks import Outcome
+from claimcourt.provenance.entries import Entry, Review, Ruling
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry, entry_hash, id_of_leaf, seal_over, verdict_id
+from claimcourt.provenance.record import entry_hash, id_of_leaf, seal_over, verdict_id
+from claimcourt.provenance.shapes import malformation
 
 REVIEW_FORMAT = 1
 CONFIRM, OVERRULE, STRIKE = "confirm", "overrule", "strike"
 
 
-def review_id(review: Entry) -> str:
+def review_id(review: Review) -> str:
     return verdict_id(seal_over([review]))
 
 
@@ -23,13 +26,15 @@ def verdict_without(entries: Sequence[Entry], struck: Collection[str]) -> str:
     return str(rulings.rule(EvidenceGraph(without(entries, lambda entry: entry["id"] in struck)))["verdict"])
 
 
-def checked_reviews(entries: Sequence[Entry], reviews: Sequence[Entry]) -> Outcome:
+def checked_reviews(entries: Sequence[Entry], reviews: Sequence[Review]) -> Outcome:
     """That each names this verdict and the review before it, and follows from the record unless it overrules."""
     seal, previous = entry_hash(seal_over(entries)), None
     for review in reviews:
         if review["format"] > REVIEW_FORMAT:
             raise NewerFormatError(f"A review is in format {review['format']} and needs a newer claimcourt.")
         name = review_id(review)
+        if problem := malformation([review]):
+            return "failed", f"review {name} is malformed: {problem}"
         if (review["kind"], review["of"], review["seal"]) != ("review", id_of_leaf(seal), seal.hex()):
             return "failed", f"review {name} is of another verdict"
         if review["after"] != previous:
@@ -37,13 +42,11 @@ def checked_reviews(entries: Sequence[Entry], reviews: Sequence[Entry]) -> Outco
         if review["action"] != OVERRULE and review["verdict"] != verdict_without(entries, review["struck"]):
             return "failed", f"review {name} gives a verdict that does not follow from the exhibits that it leaves"
         previous = name
-    return (
-        "passed",
-        f"{reviews[-1]['verdict']} by {reviews[-1]['reviewer']}, where the court found {entries[-1]['verdict']}",
-    )
+    last, ruling = reviews[-1], cast(Ruling, entries[-1])
+    return "passed", f"{last['verdict']} by {last['reviewer']}, where the court found {ruling['verdict']}"
 
 
-def described(review: Entry) -> str:
+def described(review: Review) -> str:
     """To follow the reviewer's name."""
     verdict = review["verdict"].replace("_", " ")
     if review["action"] == STRIKE:

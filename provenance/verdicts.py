@@ -6,18 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Exhibit, Scores
 
 SUPPORTED, REFUTED, NOT_ENOUGH_INFO, DISPUTED = VERDICTS = ("SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO", "DISPUTED")
 SIDES = (SUPPORTED, REFUTED)
 STANCES = (*SIDES, NOT_ENOUGH_INFO)
 
-Scores = dict[str, int]
 Parameters = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Weighed:
-    exhibit: Entry
+    exhibit: Exhibit
     origin: str
     scores: Scores

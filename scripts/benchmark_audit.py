@@ -14,7 +14,7 @@ from courts import add_model_arguments, batch_for
 from public_sets import arguments, labelled, opened, rows
 
 from claimcourt.pipeline.run.resources import Resources
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Entry
 
 SET = "check-covid"
 WORDS = 5000

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Move
 from claimcourt.provenance.watermark import words
 from claimcourt.provenance.watermark.attribution import SIGNIFICANT, Attribution, spans
 from claimcourt.provenance.watermark.keys import Keys
@@ -18,9 +18,9 @@ from claimcourt.provenance.watermark.keys import Keys
 class Marked:
     """Its text is the moves' run together, with no name and no break between turns."""
 
-    moves: Sequence[Entry]
+    moves: Sequence[Move]
     keys: Keys
-    recorded: Sequence[Entry]
+    recorded: Sequence[Move]
 
     @property
     def text(self) -> str:

@@ -11,9 +11,10 @@ from claimcourt.pipeline.court.defences.conduct import GROUNDS, explained
 from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.provenance import reviews
 from claimcourt.provenance.audit import Audit
+from claimcourt.provenance.entries import Cited, Exhibit, Finding, Move, Ruling
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.history import LogAudit
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.record import MILLION
 
 _STATUS_COLOURS = {"passed": "green", "failed": "bold red", "untrusted": "bold yellow", "skipped": "yellow"}
 _STATUS_COLOURS["noted"] = "bold yellow"
@@ -67,7 +68,7 @@ def _chain(verdict_id: str, graph: EvidenceGraph) -> Tree:
     return root
 
 
-def _add_exhibit(branch: Tree, exhibit: Entry, citation: Entry | None, graph: EvidenceGraph) -> None:
+def _add_exhibit(branch: Tree, exhibit: Exhibit, citation: Cited | None, graph: EvidenceGraph) -> None:
     source = graph[exhibit["source"]]
     if not citation:
         branch.add(plain(f"Exhibit {exhibit['id']}, read but not relied on: {source['doc_id']}", "dim"))
@@ -82,9 +83,9 @@ def _add_exhibit(branch: Tree, exhibit: Entry, citation: Entry | None, graph: Ev
     node.add(plain(", ".join([f"Trust: {source.get('trust', 'normal')}", *exhibit.get("flags", ())])))
 
 
-def _argument(move: Entry) -> Text:
+def _argument(move: Move) -> Text:
     return plain(f"Round {move['round']}, {move['seat']} as {move['role']}: {move['text']}")
 
 
-def _finding(finding: Entry) -> Text:
+def _finding(finding: Finding | Ruling) -> Text:
     return Text.assemble(label(finding["verdict"]), f" {finding['probabilities'][finding['verdict']] / MILLION:.0%}")

@@ -86,8 +86,8 @@ def _show(workspace: Workspace, verdict_id: str) -> None:
     verdict, audit = workspace.verdict(verdict_id), workspace.audit(verdict_id)
     show(plain(verdict.claim, "bold"))
     show_answer(verdict)
-    named = {entry["id"]: entry for entry in audit.entries}
-    listed = (f"{name} ({named[one['source']]['doc_id']})" for name, one in named.items() if one["kind"] == "exhibit")
+    documents = {one["id"]: one["doc_id"] for one in audit.entries if one["kind"] == "source"}
+    listed = (f"{one['id']} ({documents[one['source']]})" for one in audit.entries if one["kind"] == "exhibit")
     show(plain(f"Exhibits: {', '.join(listed) or 'none'}", "dim"))
 
 

@@ -6,15 +6,15 @@ from typing import Any
 
 from claimcourt.errors import InputError
 from claimcourt.pipeline.results import verdicts
+from claimcourt.provenance.entries import Entry, Review
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.reviews import described
 
 # Missing evidence is no point on a scale from false to true, so it has a name and no value.
 _RATINGS = {"REFUTED": 1, "DISPUTED": 2, "SUPPORTED": 3}
 
 
-def claimreview(verdict_id: str, entries: list[Entry], reviews: list[Entry]) -> dict[str, Any]:
+def claimreview(verdict_id: str, entries: list[Entry], reviews: list[Review]) -> dict[str, Any]:
     graph = EvidenceGraph(entries)
     header = graph["header"]
     if any("options" in premise for premise in graph.all("premise")):

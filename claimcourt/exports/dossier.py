@@ -15,8 +15,9 @@ from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, stored_verdict
 from claimcourt.pipeline.storage.folder import Storage
+from claimcourt.provenance.entries import Exhibit, Move, Quotation, Source
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.rulings import current
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO
 
@@ -32,10 +33,10 @@ class Extract:
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ShownExhibit:
     id: str
     premise: str
-    source: Entry
+    source: Source
     stance: str
     score: float
     relied_on: bool
@@ -55,7 +56,7 @@ class Dossier:
         self._text: Callable[[str], str | None] = partial(stored_text, storage.db)
 
     @cached_property
-    def exhibits(self) -> list[Exhibit]:
+    def exhibits(self) -> list[ShownExhibit]:
         """Those that the ruling rests on come first."""
         cited = {one["exhibit"]: one for finding in self.graph["ruling"]["premises"] for one in finding["evidence"]}
         heard = [premise for premise in self.graph.all("premise") if self.graph.exhibits(premise)]
@@ -67,15 +68,15 @@ class Dossier:
             citation = cited.get(name) or {"exhibit": name, "stance": side, "score": own[side] if own else 0}
             quoted = list(extracts(self._text(source["sha256"]), quotations(citation, self.graph), _AROUND))
             weighed = citation["stance"], citation["score"] / MILLION, name in cited, name in struck
-            found.append(Exhibit(name, exhibit["premise"], source, *weighed, exhibit.get("flags", ()), quoted))
+            found.append(ShownExhibit(name, exhibit["premise"], source, *weighed, exhibit.get("flags", ()), quoted))
         return sorted(found, key=lambda one: (not one.relied_on, -one.score))
 
-    def whole_source(self, exhibit: Entry) -> list[Extract]:
+    def whole_source(self, exhibit: Exhibit) -> list[Extract]:
         text = self._text(self.graph[exhibit["source"]]["sha256"])
         return list(extracts(text, exhibit["quotes"], len(text or "")))
 
     @property
-    def rounds(self) -> list[tuple[str, list[tuple[Entry, str]]]]:
+    def rounds(self) -> list[tuple[str, list[tuple[Move, str]]]]:
         grouped = groupby(turns(self.graph), key=lambda turn: (turn[0]["premise"], turn[0]["round"]))
         return [(self._stage(premise, f"Round {number}"), list(said)) for (premise, number), said in grouped]
 
@@ -88,7 +89,7 @@ class Dossier:
                 found = current.finding(EvidenceGraph(self._entries[:place]), self.graph[entry["premise"]])
                 first = found["verdict"], found["probabilities"][found["verdict"]] / MILLION
                 stages.append((self._stage(entry["premise"], "First reading"), *first))
-            elif entry.get("move") == "rule":
+            elif entry["kind"] == "move" and entry["move"] == "rule":
                 stage = self._stage(entry["premise"], f"Round {entry['round']}")
                 stages.append((stage, entry["verdict"], entry["confidence"] / MILLION))
         return [*stages, ("Ruling", self.verdict.verdict, self.verdict.confidence)]
@@ -97,13 +98,13 @@ class Dossier:
         return f"{premise}: {name}" if len(self.verdict.premises) > 1 else name
 
 
-def extracts(text: str | None, quotes: Sequence[Entry], around: int) -> Iterator[Extract]:
+def extracts(text: str | None, quotes: Sequence[Quotation], around: int) -> Iterator[Extract]:
     """Quotations that lie close together share one. If the source is not as it was quoted, they stand alone."""
     quotes = sorted(quotes, key=lambda quote: quote["start"])
     if text is None or any(text[one["start"] : one["end"]] != one["text"] for one in quotes):
         yield from (Extract(described(one.get("place", {})), [(one["text"], True)]) for one in quotes)
         return
-    groups: list[list[Entry]] = []
+    groups: list[list[Quotation]] = []
     for quote in quotes:
         if not groups or quote["start"] - groups[-1][-1]["end"] > 2 * around:
             groups.append([])

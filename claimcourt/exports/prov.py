@@ -6,7 +6,6 @@ from collections import defaultdict
 from typing import Any
 
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 
 _UNSHOWN = ("id", "kind", "quotes", "prompt", "reply")
 
@@ -38,7 +37,7 @@ def prov(verdict_id: str, graph: EvidenceGraph) -> dict[str, Any]:
     return document
 
 
-def _attributes(entry: Entry) -> dict[str, Any]:
+def _attributes(entry: dict[str, Any]) -> dict[str, Any]:
     plain = {name: value for name, value in entry.items() if isinstance(value, str | int) and name not in _UNSHOWN}
     for table in ("scores", "probabilities"):
         plain |= {f"{table}_{answer}": score for answer, score in entry.get(table, {}).items()}

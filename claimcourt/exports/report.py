@@ -9,8 +9,9 @@ from claimcourt.corpora.places import described
 from claimcourt.exports.transcript import speaker, turns
 from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.provenance import reviews
+from claimcourt.provenance.entries import Cited, Finding, Premise, Quotation, Ruling
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.record import MILLION
 
 # Markup anywhere in a line, a list marker or rule at its start, and what a renderer would turn into a link.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$]|^[-+=]|(?<=\d)[.)](?= )|:(?=//)|(?<=www)\.|@")
@@ -61,7 +62,7 @@ def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool) -> Iterator[str]
     )
 
 
-def _exhibit(citation: Entry, graph: EvidenceGraph) -> Iterator[str]:
+def _exhibit(citation: Cited, graph: EvidenceGraph) -> Iterator[str]:
     source = graph[graph[citation["exhibit"]]["source"]]
     side = "against" if citation["stance"] == "REFUTED" else "for"
     where = ", ".join(dict.fromkeys(filter(None, (source["source"], source["doc_id"]))))
@@ -72,12 +73,12 @@ def _exhibit(citation: Entry, graph: EvidenceGraph) -> Iterator[str]:
     yield "\n>\n".join(map(_quotation, in_order))
 
 
-def _quotation(quote: Entry) -> str:
+def _quotation(quote: Quotation) -> str:
     place = f" *({_text(described(quote['place']))})*" if "place" in quote else ""
     return f"> {_text(quote['text'])}{place}"
 
 
-def _finding(finding: Entry, premise: Entry) -> str:
+def _finding(finding: Finding | Ruling, premise: Premise) -> str:
     verdict = finding["verdict"]
     said = f"Option {verdict}" if verdict in premise.get("options", ()) else verdict.replace("_", " ")
     return f"{said} ({finding['probabilities'][verdict] / MILLION:.0%})"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
+from claimcourt.provenance.entries import Move
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.reviews import described
 
 
-def turns(graph: EvidenceGraph) -> Iterator[tuple[Entry, str]]:
+def turns(graph: EvidenceGraph) -> Iterator[tuple[Move, str]]:
     """Each turn's first move, and all that its seat said before another spoke."""
     for _, run in groupby(
         graph.all("move"), key=lambda move: (move["premise"], move["round"], move["seat"], move["role"])
@@ -25,5 +25,5 @@ def transcript(graph: EvidenceGraph, names: bool = True) -> str:
     return "\n\n".join([*labelled, *ruled]) + "\n"
 
 
-def speaker(move: Entry) -> str:
+def speaker(move: Move) -> str:
     return f"{move['seat']} ({move['role']}, round {move['round']})"

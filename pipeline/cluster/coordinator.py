@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from claimcourt.pipeline.run.config import Config
 from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.sealing import is_record_of
 from claimcourt.provenance import contents
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Entry
 
 _BYTES_PER_MESSAGE = 32 << 20
 _PASSAGES_PER_TASK = 16
@@ -82,7 +83,7 @@ class Coordinator:
                 all(self._cluster.on(result, worker.receive, name, *piece) for piece in _pieces(folder))
         raise ClusterError("The workers keep losing the corpus. See whether they have disk space, and stay up.")
 
-    def _checked(self, entries: list[Entry], header: Entry, claim: Claim) -> list[Entry]:
+    def _checked(self, entries: list[Entry], header: dict[str, Any], claim: Claim) -> list[Entry]:
         """Before the coordinator puts its signature to them."""
         if not is_record_of(entries, header):
             raise ClusterError("A worker has another claimcourt, or other models, than this machine. Install the same.")

@@ -26,7 +26,7 @@ from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.road import try_claim
 from claimcourt.pipeline.run.scope import Scope
 from claimcourt.pipeline.storage.folder import Storage
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Entry
 
 WHOLE = "whole"  # the last file of a pack to arrive
 
@@ -46,7 +46,7 @@ class Brief:
     reuse: bool
 
 
-def hear(brief: bytes, claim: Claim, suspects: Mapping[str, Entry], marks: Marks) -> list[Entry] | str:
+def hear(brief: bytes, claim: Claim, suspects: Mapping[str, dict[str, Any]], marks: Marks) -> list[Entry] | str:
     """The record, or else this worker's address, for the pack to be sent to."""
     with _ONE_AT_A_TIME:
         try:

@@ -16,7 +16,8 @@ from claimcourt.pipeline.court.topology import network
 from claimcourt.pipeline.court.transcript import phrasing
 from claimcourt.pipeline.court.transcript.digest import digest, in_full
 from claimcourt.pipeline.court.transcript.marking import Prose, plain
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.entries import Exhibit, Finding, Move, MoveId, Premise, Reading
+from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.rulings import current
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO
 
@@ -26,12 +27,12 @@ class Briefing:
     """All that a seat is given for one turn."""
 
     turn: Turn
-    heard: dict[str, str]  # each move's id, and the line that reports it
-    exhibits: list[Entry]
+    heard: dict[MoveId, str]  # each move's id, and the line that reports it
+    exhibits: list[Exhibit]
 
 
 class Debate:
-    def __init__(self, hearing: Hearing, premise: Entry, rules: Rules) -> None:
+    def __init__(self, hearing: Hearing, premise: Premise, rules: Rules) -> None:
         self.hearing = hearing
         self.graph = hearing.graph
         self.premise = premise
@@ -41,7 +42,7 @@ class Debate:
         self.doubts: dict[str, list[str]] = defaultdict(list)  # by challenger: details to search for
         self._network = network(rules.topology, [seat.name for seat in rules.seats])
         self._held: dict[str, set[str]] = defaultdict(set)
-        self._moves: list[Entry] = []  # as other seats are told them, in words that owe nothing to the watermark's keys
+        self._moves: list[Move] = []  # as other seats are told them, in words that owe nothing to the watermark's keys
 
     @property
     def seats(self) -> list[Seat]:
@@ -73,7 +74,7 @@ class Debate:
     def hears(self, listener: Seat, speaker: str) -> bool:
         return listener.name == speaker or bool(self._network.has_edge(listener.name, speaker))
 
-    def hand(self, exhibits: Iterable[Entry], seat: Seat) -> None:
+    def hand(self, exhibits: Iterable[Exhibit], seat: Seat) -> None:
         self._held[seat.name].update(exhibit["id"] for exhibit in exhibits)
 
     def briefing(self, turn: Turn, alone: bool = False) -> Briefing:
@@ -88,36 +89,36 @@ class Debate:
             exhibits = [e for e in exhibits if e["id"] in named or self.stance_on(e, seat) != NOT_ENOUGH_INFO]
         return Briefing(turn, heard, exhibits)
 
-    def stance_on(self, exhibit: Entry, seat: Seat) -> str | None:
+    def stance_on(self, exhibit: Exhibit, seat: Seat) -> str | None:
         """By the seat's last reading, if it has made one."""
         own = [reading for reading in self.graph.readings(exhibit) if reading["seat"] == seat.name]
         return stance(own[-1]["scores"]) if own else None
 
-    def unread(self, briefing: Briefing) -> list[Entry]:
+    def unread(self, briefing: Briefing) -> list[Exhibit]:
         return [exhibit for exhibit in briefing.exhibits if self.stance_on(exhibit, briefing.turn.seat) is None]
 
-    def is_unheard(self, exhibit: Entry) -> bool:
+    def is_unheard(self, exhibit: Exhibit) -> bool:
         """Whether no reading of it counts."""
         return all(reading["seat"] in self.hearing.failures for reading in self.graph.readings(exhibit))
 
-    def positions(self, before: int | None = None) -> dict[str, Entry]:
+    def positions(self, before: int | None = None) -> dict[str, Move]:
         """Each seat's last stated answer, or its last before a round."""
         stated = (move for move in self._standing_moves() if move["move"] == "argue")
         return {move["seat"]: move for move in stated if before is None or move["round"] < before}
 
-    def last_turn(self, seat: Seat) -> Entry | None:
+    def last_turn(self, seat: Seat) -> Move | None:
         """The move that ended it, even if that was struck."""
         return next((m for m in reversed(self._moves) if (m["seat"], m["move"]) == (seat.name, "argue")), None)
 
-    def unseen(self, briefing: Briefing) -> list[Entry]:
+    def unseen(self, briefing: Briefing) -> list[Exhibit]:
         """What the seat has been told of since its last turn, and hasn't read."""
         last = self.last_turn(briefing.turn.seat)
         return [exhibit for exhibit in self.unread(briefing) if not last or exhibit["id"] not in last["shown"]]
 
-    def finding(self, seat: Seat | None = None) -> Entry:
+    def finding(self, seat: Seat | None = None) -> Finding:
         return current.finding(self.graph, self.premise, seat.name if seat else None)
 
-    def contested(self, among: Sequence[Entry]) -> list[tuple[Entry, str]]:
+    def contested(self, among: Sequence[Exhibit]) -> list[tuple[Exhibit, str]]:
         """The exhibits likeliest to decide the premise, each with the answer that it leans to."""
         weighed = [one for one in current.weighed(self.graph, self.premise) if one.exhibit in among]
         ranked = sorted(weighed, key=lambda one: one.scores[NOT_ENOUGH_INFO])[: self.rules.contested]
@@ -125,22 +126,22 @@ class Debate:
         return [(one.exhibit, max(answers(self.premise), key=one.scores.__getitem__)) for one in (*ranked[:1], *worth)]
 
     def move(
-        self, turn: Turn, move: str, reading: Entry | None = None, prose: Prose | None = None, **fields: Any
+        self, turn: Turn, move: str, reading: Reading | None = None, prose: Prose | None = None, **fields: Any
     ) -> None:
         on = {"exhibit": reading["exhibit"], "reading": reading["id"]} if reading else {}
         own = {"argument": prose.text} if prose else {}
-        made = {"premise": self.premise["id"], **turn.fields(), "move": move, **on, **own, **fields}
+        made: Any = {"premise": self.premise["id"], **turn.fields(), "move": move, **on, **own, **fields}
         sentences = [(STRUCK,)] if "struck" in made else phrasing.sentences(made, self.graph)
         entry = self.hearing.add("move", **made, **self.hearing.marker.worded(turn.seat.name, sentences, prose))
         self._moves.append(entry | {"text": prose.text if prose else plain(sentences)})
 
-    def rule(self, turn: Turn, finding: Entry, stop: str | None) -> None:
+    def rule(self, turn: Turn, finding: Finding, stop: str | None) -> None:
         verdict = finding["verdict"]
         self.move(turn, "rule", verdict=verdict, confidence=finding["probabilities"][verdict], stop=stop)
 
-    def _standing_moves(self) -> list[Entry]:
+    def _standing_moves(self) -> list[Move]:
         return [move for move in self._moves if move["seat"] not in self.hearing.failures and "struck" not in move]
 
 
-def exhibits_named(move: Entry) -> list[str]:
+def exhibits_named(move: Move) -> list[str]:
     return [move["exhibit"]] if "exhibit" in move else [citation["exhibit"] for citation in move.get("cites", ())]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from claimcourt.corpora.documents import HIGH, LOW, NORMAL, Document
 from claimcourt.corpora.tables import Span
@@ -19,7 +20,8 @@ from claimcourt.pipeline.figures.quantities import quantities
 from claimcourt.pipeline.figures.reckoning import reckoned
 from claimcourt.pipeline.figures.sums import DoubtError, Sum
 from claimcourt.pipeline.models.runtime import Runtime
-from claimcourt.provenance.record import Entry, millionths
+from claimcourt.provenance.entries import Exhibit, Reckoning
+from claimcourt.provenance.record import millionths
 from claimcourt.provenance.rulings import current
 from claimcourt.retrievers.hybrid import Match
 from claimcourt.retrievers.progressive import Excerpt
@@ -95,7 +97,7 @@ class FiguresSeat:
                 self._found[excerpt.document] = excerpt.match, self._debate.graph[exhibit["source"]].get("corpus")
                 yield sums
 
-    def _rests_on_a_table(self, exhibit: Entry, ledger: Ledger) -> bool:
+    def _rests_on_a_table(self, exhibit: Exhibit, ledger: Ledger) -> bool:
         """Readers take the right number in the wrong row for support, so their word on figures there doesn't count."""
         excerpt = self._hearing.excerpts[exhibit["id"]]
         if quantities(self._claim) and repeats_figures(self._claim, _prose(excerpt)):
@@ -114,12 +116,15 @@ class FiguresSeat:
         reckoning = self._reckoning(
             sums=[working.recorded(one, exhibits) for one in sums], bars=[], confidence=confidence
         )
-        found: Entry = {"verdict": current.side(reckoning, self._debate.graph), "confidence": confidence}
+        found: dict[str, Any] = {"verdict": current.side(reckoning, self._debate.graph), "confidence": confidence}
         cites = [{"exhibit": name} for name in dict.fromkeys(exhibits.values())]
         self._debate.move(self._turn, "reckon", reckoning=reckoning["id"], cites=cites, **found)
 
-    def _reckoning(self, **fields: object) -> Entry:
-        return self._hearing.add("reckoning", premise=self._debate.premise["id"], **fields, **self._turn.fields())
+    def _reckoning(self, **fields: object) -> Reckoning:
+        made: Reckoning = self._hearing.add(
+            "reckoning", premise=self._debate.premise["id"], **fields, **self._turn.fields()
+        )
+        return made
 
 
 def _prose(excerpt: Excerpt) -> str:

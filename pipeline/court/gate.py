@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 
 from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.seats import Seat
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.entries import Exhibit, Finding
+from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED
 
 _SEATS_FROM = {0.0: 3, 0.4: 5, 0.6: 8}  # when the gate chooses: how many sit, from what chance of a change
 
 
-def gate_features(finding: Entry, exhibits: Sequence[Entry]) -> dict[str, float]:
+def gate_features(finding: Finding, exhibits: Sequence[Exhibit]) -> dict[str, float]:
     chances = {verdict: score / MILLION for verdict, score in finding["probabilities"].items()}
     sides = sorted(chance for verdict, chance in chances.items() if verdict not in (NOT_ENOUGH_INFO, DISPUTED))
     return {

@@ -16,9 +16,9 @@ from claimcourt.pipeline.court import suspicion
 from claimcourt.pipeline.court.seats import VIEWS, Seat
 from claimcourt.pipeline.court.stances import by_stance, scored
 from claimcourt.pipeline.court.transcript.marking import Marker
+from claimcourt.provenance.entries import Exhibit, Premise, Quotation, Reading, Scores, Source
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry, Record, millionths
-from claimcourt.provenance.verdicts import Scores
+from claimcourt.provenance.record import Record, millionths
 from claimcourt.retrievers.progressive import Excerpt
 from claimcourt.retrievers.queries import coverage
 from claimcourt.retrievers.sentences import reading_text
@@ -50,10 +50,10 @@ class Hearing:
         self.reads = 0
         self._scorer = scorer
         self._only_english = only_english
-        self._sources: dict[tuple[str | None, str], Entry] = {}
+        self._sources: dict[tuple[str | None, str], Source] = {}
         self._origins: dict[frozenset[str], str] = {}  # by the words of each source's best sentence
 
-    def add(self, kind: str, **fields: Any) -> Entry:
+    def add(self, kind: str, **fields: Any) -> Any:
         entry = self.record.add(kind, **fields)
         self.graph.add(entry)
         return entry
@@ -63,7 +63,7 @@ class Hearing:
         self.failures[turn.seat.name] = cause
         self.add("failure", cause=cause, **turn.fields())
 
-    def admit(self, premise: Entry, found: Iterable[Excerpt], turn: Turn, corpus: str | None = None) -> list[Entry]:
+    def admit(self, premise: Premise, found: Iterable[Excerpt], turn: Turn, corpus: str | None = None) -> list[Exhibit]:
         """`corpus` is the seat's own, if they are from there."""
         return [self.exhibit(premise, excerpt, turn, corpus) for excerpt in found if self._is_legible(excerpt)]
 
@@ -78,7 +78,7 @@ class Hearing:
             self.add("unread", doc_id=excerpt.document.id, language=language)
         return False
 
-    def exhibit(self, premise: Entry, excerpt: Excerpt, turn: Turn, corpus: str | None) -> Entry:
+    def exhibit(self, premise: Premise, excerpt: Excerpt, turn: Turn, corpus: str | None) -> Exhibit:
         """The same words make one."""
         source, quotes = self._source(excerpt, corpus)["id"], _quotes(excerpt.document, excerpt.spans)
         for exhibit in self.graph.exhibits(premise):
@@ -91,7 +91,7 @@ class Hearing:
             "lead": excerpt.lead,
         }
         raised = suspicion.flags(premise["text"], excerpt.text, excerpt.match.passages[0].text)
-        exhibit = self.add(
+        new: Exhibit = self.add(
             "exhibit",
             premise=premise["id"],
             source=source,
@@ -102,17 +102,17 @@ class Hearing:
             **({"flags": raised} if raised else {}),
             **turn.fields(),
         )
-        self.excerpts[exhibit["id"]] = excerpt
-        return exhibit
+        self.excerpts[new["id"]] = excerpt
+        return new
 
-    def fresh_view(self, exhibit: Entry, seat: Seat) -> str | None:
+    def fresh_view(self, exhibit: Exhibit, seat: Seat) -> str | None:
         """The seat's next view that shows it words it has not read in this exhibit, if it has one."""
         excerpt = self.excerpts[exhibit["id"]]
         seen = {reading["text"] for reading in self.graph.readings(exhibit) if reading["seat"] == seat.name}
         views = seat.local.views
         return next((view for view in views if reading_text(excerpt.document, VIEWS[view](excerpt)) not in seen), None)
 
-    def read(self, exhibit: Entry, turn: Turn, view: str | None = None) -> Entry:
+    def read(self, exhibit: Exhibit, turn: Turn, view: str | None = None) -> Reading:
         """A local seat reads each exhibit alone, so that one passage can't steer the reading of another."""
         excerpt, reader = self.excerpts[exhibit["id"]], turn.seat.local
         view = view or reader.views[0]
@@ -124,7 +124,7 @@ class Hearing:
         premise = self.graph[exhibit["premise"]]
         return self.note_reading(exhibit, turn, scored(premise, chances), view, len(premise.get("options", ())) or 1)
 
-    def read_each(self, exhibits: Sequence[Entry], turn: Turn) -> list[Entry]:
+    def read_each(self, exhibits: Sequence[Exhibit], turn: Turn) -> list[Reading]:
         """Still each alone, but in one batch."""
         if len(exhibits) < 2 or "options" in (premise := self.graph[exhibits[0]["premise"]]):
             return [self.read(exhibit, turn) for exhibit in exhibits]
@@ -137,14 +137,17 @@ class Hearing:
         """By the base reader as published. It is no evidence, so it isn't recorded."""
         return self._scorer.read("base", False, statement, [text])[0][0]
 
-    def note_reading(self, exhibit: Entry, turn: Turn, scores: Scores, view: str = "excerpt", reads: int = 1) -> Entry:
+    def note_reading(
+        self, exhibit: Exhibit, turn: Turn, scores: Scores, view: str = "excerpt", reads: int = 1
+    ) -> Reading:
         excerpt = self.excerpts[exhibit["id"]]
         spans = VIEWS[view](excerpt)
         seen = {"quotes": _quotes(excerpt.document, spans), "text": reading_text(excerpt.document, spans)}
         self.reads += reads
-        return self.add("reading", exhibit=exhibit["id"], view=view, **seen, scores=scores, **turn.fields())
+        reading: Reading = self.add("reading", exhibit=exhibit["id"], view=view, **seen, scores=scores, **turn.fields())
+        return reading
 
-    def _source(self, excerpt: Excerpt, corpus: str | None) -> Entry:
+    def _source(self, excerpt: Excerpt, corpus: str | None) -> Source:
         document = excerpt.document
         if (corpus, document.id) not in self._sources:
             self._sources[corpus, document.id] = self.add(
@@ -168,8 +171,6 @@ class Hearing:
         return self._origins.setdefault(words, named if named in self._origins.values() else next(copied, named))
 
 
-def _quotes(document: Document, spans: Sequence[Span]) -> list[dict[str, Any]]:
-    quotes: list[dict[str, Any]] = [
-        {"text": document.text[start:end], "start": start, "end": end} for start, end in spans
-    ]
+def _quotes(document: Document, spans: Sequence[Span]) -> list[Quotation]:
+    quotes: list[Quotation] = [{"text": document.text[start:end], "start": start, "end": end} for start, end in spans]
     return [one | {"place": place} if (place := place_at(document.places, one["start"])) else one for one in quotes]

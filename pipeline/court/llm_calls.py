@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -15,7 +15,7 @@ from claimcourt.pipeline.llm import prompts, replies
 from claimcourt.pipeline.llm.chat import CallError, Marking, OverfullError, Prompt, Reply
 from claimcourt.pipeline.llm.exchange import Exchange, TokenCapError
 from claimcourt.pipeline.llm.replies import Opinion, UnusableError, plain_label
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Call, Premise
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 from claimcourt.retrievers.queries import Side
 
@@ -33,7 +33,7 @@ _OTHER_SPELLINGS = {
 @dataclass(frozen=True)
 class Answer(Generic[T]):
     value: T
-    call: Entry
+    call: Call
     briefing: Briefing  # less than was offered, if that didn't fit
     prompt: Prompt
     parse: Callable[[Reply], T]
@@ -61,7 +61,7 @@ class LlmCalls:
 
         return self._ask("split", Briefing(turn, {}, []), prompt, lambda reply: replies.texts(reply, "premises"))
 
-    def queries(self, premise: Entry, briefing: Briefing, side: Side) -> list[str] | None:
+    def queries(self, premise: Premise, briefing: Briefing, side: Side) -> list[str] | None:
         def prompt(briefing: Briefing, complaint: str) -> Prompt:
             schema = prompts.texts_schema("queries", min(_LONGEST_QUERY, briefing.turn.seat.max_new_tokens // 2))
             return prompts.render("queries", schema, side=side, **self._values(premise, briefing, complaint))
@@ -69,7 +69,7 @@ class LlmCalls:
         answer = self._ask("queries", briefing, prompt, lambda reply: replies.texts(reply, "queries"))
         return [query[:_LONGEST_QUERY] for query in answer.value[:2]] if answer else None
 
-    def opinion(self, premise: Entry, briefing: Briefing, task: str) -> Answer[Opinion] | None:
+    def opinion(self, premise: Premise, briefing: Briefing, task: str) -> Answer[Opinion] | None:
         stances = answers(premise)
         verdicts = [*stances, NOT_ENOUGH_INFO, *(() if "options" in premise else (DISPUTED,))]
 
@@ -143,8 +143,8 @@ class LlmCalls:
             self._useless += [(turn.seat, prompt) for prompt in useless]
         return None
 
-    def _record(self, task: str, turn: Turn, prompt: Prompt, reply: Reply) -> Entry:
-        return self._hearing.add(
+    def _record(self, task: str, turn: Turn, prompt: Prompt, reply: Reply) -> Call:
+        call: Call = self._hearing.add(
             "call",
             template=f"{prompts.VERSION}/{task}",
             prompt=prompt.user,
@@ -152,6 +152,7 @@ class LlmCalls:
             tokens={"prompt": reply.prompt_tokens, "reply": reply.reply_tokens, "estimated": reply.estimated},
             **turn.fields(),
         )
+        return call
 
     def _rivals(self, turn: Turn, task: str) -> tuple[str, ...]:
         if not turn.seat.runs_here:
@@ -163,7 +164,7 @@ class LlmCalls:
         return tuple({call["seat"]: call["reply"] for call in alike if call["seat"] in sharing}.values())
 
     @staticmethod
-    def _values(premise: Entry, briefing: Briefing, complaint: str) -> dict[str, Any]:
+    def _values(premise: Mapping[str, Any], briefing: Briefing, complaint: str) -> dict[str, Any]:
         return {
             "subject": premise["text"],
             "options": premise.get("options"),
@@ -186,7 +187,7 @@ def _shortened(briefing: Briefing) -> Briefing | None:
     return replace(briefing, exhibits=[exhibit for exhibit in briefing.exhibits if exhibit is not weakest])
 
 
-def _spellings(premise: Entry, verdicts: list[str]) -> dict[str, str]:
+def _spellings(premise: Premise, verdicts: list[str]) -> dict[str, str]:
     """Later ones win: a verdict's own name, then an option's text, then our synonyms."""
     spelt = [(other, verdict) for verdict in verdicts for other in _OTHER_SPELLINGS.get(verdict, ())]
     for letter, option in premise.get("options", {}).items():

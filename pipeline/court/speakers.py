@@ -40,7 +40,7 @@ def _bid(debate: Debate, seat: Seat, number: int) -> float:
         return bid + _SILENT_SO_FAR
     heard = [debate.graph[name] for name in briefing.heard]
     # Only a change of mind or a first answer is news, or two seats that disagree would answer each other for ever.
-    answered = {(one["seat"], one.get("verdict")) for one in map(debate.graph.__getitem__, last["heard"])}
+    answered = {(one["seat"], one.get("verdict")) for one in (debate.graph[name] for name in last["heard"])}
     others = [one for one in heard if one["move"] == "argue" and one["seat"] != seat.name]
     news = any(one["verdict"] != last["verdict"] and (one["seat"], one["verdict"]) not in answered for one in others)
     return bid + _UNANSWERED * news

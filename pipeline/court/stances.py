@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
 from claimcourt.corpora.splitting import sentence_spans
-from claimcourt.provenance.record import Entry, millionths
-from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, SIDES, STANCES, Scores
+from claimcourt.provenance.entries import Premise, Scores
+from claimcourt.provenance.record import millionths
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, SIDES, STANCES
 
 _ASKING = re.compile(r"\b(?:how (?:many|much|long|old|far)|wh(?:at|ich|o|om|ose|en|ere))\b", re.I)
 _AUXILIARY = re.compile(r"^(?:do|does|did|is|are|was|were|has|have|can|will|should)\s+", re.I)
@@ -20,7 +21,7 @@ def lettered(options: Sequence[str]) -> dict[str, str]:
     return dict(zip(ascii_uppercase, options, strict=False))
 
 
-def answers(premise: Entry) -> tuple[str, ...]:
+def answers(premise: Premise) -> tuple[str, ...]:
     """The stances that decide it."""
     return tuple(sorted(premise["options"])) if "options" in premise else SIDES
 
@@ -34,7 +35,7 @@ def by_stance(chances: Sequence[float]) -> Scores:
     return dict(zip(STANCES, map(millionths, chances), strict=True))
 
 
-def scored(premise: Entry, read: Callable[[str], Sequence[float]]) -> Scores:
+def scored(premise: Premise, read: Callable[[str], Sequence[float]]) -> Scores:
     """`read` gives the chances that a passage supports a statement, refutes it, or does neither."""
     if "options" not in premise:
         return by_stance(read(premise["text"]))

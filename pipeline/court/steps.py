@@ -13,7 +13,8 @@ from claimcourt.pipeline.court.llm_calls import LlmCalls
 from claimcourt.pipeline.court.searches import CorpusSearches
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.court.turns import UNCAST, speak
-from claimcourt.provenance.record import Entry, millionths
+from claimcourt.provenance.entries import Exhibit
+from claimcourt.provenance.record import millionths
 from claimcourt.provenance.rulings.current import voters
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO
 from claimcourt.retrievers.queries import Side
@@ -34,7 +35,7 @@ class Steps:
         self.searches = searches
         self._inquiries = {one.owner.name if one.owner else None: one.main for one in searches}
         self._gate = gate
-        self._opening: list[Entry] = []
+        self._opening: list[Exhibit] = []
         self.role = _OPENING_ROLES.get(debate.rules.protocol, UNCAST)  # that of the first seat to speak
         self.first_verdict = NOT_ENOUGH_INFO  # where the first reading left the premise
 
@@ -87,7 +88,7 @@ class Steps:
         debate.hearing.add("gate", premise=debate.premise["id"], chance=millionths(chance), **granted)
         return bool(debate.rounds)
 
-    def examine(self, exhibits: Sequence[Entry], seats: Sequence[Seat], role: str) -> None:
+    def examine(self, exhibits: Sequence[Exhibit], seats: Sequence[Seat], role: str) -> None:
         """Outside the protocol's turns, each seat reads those of the exhibits that it hasn't."""
         debate, llm_turns = self.debate, []
         for turn in (Turn(debate.round, seat, role) for seat in seats if seat.name not in debate.hearing.failures):
@@ -101,7 +102,7 @@ class Steps:
                     debate.move(turn, "present", reading)
         self.speak(llm_turns, "answer")
 
-    def _poll(self, exhibits: Sequence[Entry]) -> bool:
+    def _poll(self, exhibits: Sequence[Exhibit]) -> bool:
         """Whether 2f + 1 seats, of which most must be honest, each reach the same finding alone."""
         debate, needed = self.debate, 2 * self.debate.rules.tolerate + 1
         self.examine(exhibits, debate.able[:needed], "juror")
@@ -110,7 +111,7 @@ class Steps:
         ]
         return len(found) >= needed and len(set(found)) == 1
 
-    def search(self, turn: Turn, side: Side) -> list[Entry]:
+    def search(self, turn: Turn, side: Side) -> list[Exhibit]:
         """One new exhibit at most, which the seat alone knows of until it speaks."""
         debate, seat = self.debate, turn.seat
         own = self._inquiries.get(seat.name)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from claimcourt.pipeline.court.challenges import grounds
 from claimcourt.pipeline.court.citations import Strike, verified
@@ -18,10 +18,11 @@ from claimcourt.pipeline.court.transcript.marking import Prose
 from claimcourt.pipeline.llm.exchange import TokenCapError
 from claimcourt.pipeline.llm.replies import Citation, Opinion
 from claimcourt.pipeline.models.interleaving import in_order
-from claimcourt.provenance.record import Entry, millionths
+from claimcourt.provenance.entries import Cite, Exhibit, ExhibitId, Move, Reading, Scores
+from claimcourt.provenance.record import millionths
 from claimcourt.provenance.rulings import current
 from claimcourt.provenance.rulings.current import is_unconfirmed, last_readings
-from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, Scores
+from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 
 UNCAST = "witness"  # the role of a seat that has no side until it has found something
 _EMERGING = {SUPPORTED: "claimant", REFUTED: "respondent"}
@@ -57,7 +58,7 @@ def speak(debate: Debate, llm_calls: LlmCalls, turns: Sequence[Turn], task: str)
             _read_and_state(debate, briefing, task)
 
 
-def challenge(debate: Debate, turn: Turn, reading: Entry, against: str, sustained: bool) -> None:
+def challenge(debate: Debate, turn: Turn, reading: Reading, against: str, sustained: bool) -> None:
     if not debate.rules.challenges:
         return
     passage = debate.hearing.excerpts[reading["exhibit"]].text
@@ -82,14 +83,14 @@ def _read_and_state(debate: Debate, briefing: Briefing, task: str) -> None:
             last = [one for one in debate.graph.readings(exhibit) if one["seat"] == turn.seat.name][-1]
             _answer_others(debate, briefing, last, before)
     finding = debate.finding(turn.seat)
-    cites = [{"exhibit": one["exhibit"], "stance": one["stance"]} for one in finding["evidence"]]
+    cites: list[Cite] = [{"exhibit": one["exhibit"], "stance": one["stance"]} for one in finding["evidence"]]
     _state(debate, briefing, finding["verdict"], finding["probabilities"][finding["verdict"]], cites)
 
 
 def _hear_out(debate: Debate, answer: Answer[Opinion], task: str) -> None:
     briefing, hearing = answer.briefing, debate.hearing
     turn, shown = briefing.turn, {one["id"]: hearing.excerpts[one["id"]] for one in briefing.exhibits}
-    sources = {name: f"{excerpt.text}\n{excerpt.document.text}" for name, excerpt in shown.items()}
+    sources: dict[str, str] = {name: f"{excerpt.text}\n{excerpt.document.text}" for name, excerpt in shown.items()}
     opinion, strikes = verified(answer.value, sources, [answer.call["prompt"]])
     opinion = replace(opinion, citations=[one for one in opinion.citations if one.stance in answers(debate.premise)])
     last = debate.positions().get(turn.seat.name)
@@ -105,7 +106,7 @@ def _hear_out(debate: Debate, answer: Answer[Opinion], task: str) -> None:
     for strike in filter(None, (*strikes, void)):
         hearing.add("strike", call=answer.call["id"], **asdict(strike), **turn.fields())
     if void:  # it stands where it stood, which before its first sound answer is nowhere
-        stood = last or {"verdict": NOT_ENOUGH_INFO, "confidence": 0, "cites": []}
+        stood: Mapping[str, Any] = last or {"verdict": NOT_ENOUGH_INFO, "confidence": 0, "cites": []}
         _state(
             debate,
             briefing,
@@ -122,7 +123,7 @@ def _hear_out(debate: Debate, answer: Answer[Opinion], task: str) -> None:
         if exhibit["id"] not in misquoted:
             reading = hearing.note_reading(exhibit, turn, _scores(debate, opinion, cited.get(exhibit["id"])))
             _answer_others(debate, briefing, reading, before)
-    cites = [asdict(citation) for citation in opinion.citations]
+    cites = [cast(Cite, asdict(citation)) for citation in opinion.citations]
     prose = Prose(opinion.argument, answer.marking_attempts)
     written = {"prose": prose, "call": answer.call["id"], "check": opinion.check} if opinion.argument else {}
     _state(debate, briefing, opinion.verdict, millionths(opinion.confidence), cites, **written)
@@ -139,16 +140,16 @@ def _may_change(debate: Debate, briefing: Briefing, opinion: Opinion, earlier: s
     return opinion.verdict == earlier or any(one.exhibit in new and one.stance != earlier for one in opinion.citations)
 
 
-def _is_talked_round(debate: Debate, briefing: Briefing, opinion: Opinion, last: Entry) -> bool:
+def _is_talked_round(debate: Debate, briefing: Briefing, opinion: Opinion, last: Move) -> bool:
     """A position moves only on an exhibit that is new to the seat, or that another has read so and been borne out."""
     defences, seat = current.defences(debate.graph), briefing.turn.seat.name
     if not defences or opinion.verdict == last["verdict"] or not debate.premise.get("on_evidence", True):
         return False
     new = {exhibit["id"] for exhibit in debate.unread(briefing)}
     held = {one["exhibit"]: one["stance"] for one in last["cites"]}
-    now = dict.fromkeys(held, NOT_ENOUGH_INFO) | {one.exhibit: one.stance for one in opinion.citations}
+    now = dict.fromkeys(held, NOT_ENOUGH_INFO) | {ExhibitId(one.exhibit): one.stance for one in opinion.citations}
 
-    def is_borne_out(exhibit: str) -> bool:
+    def is_borne_out(exhibit: ExhibitId) -> bool:
         readings = last_readings(debate.graph, debate.graph[exhibit])
         others = (one for name, one in readings.items() if name != seat and name not in defences["suspects"])
         return any(
@@ -170,14 +171,14 @@ def _scores(debate: Debate, opinion: Opinion, citation: Citation | None) -> Scor
     return {answer: millionths(chance / sum(chances.values())) for answer, chance in chances.items()}
 
 
-def _offered_as(debate: Debate, briefing: Briefing, exhibit: Entry) -> set[str]:
+def _offered_as(debate: Debate, briefing: Briefing, exhibit: Exhibit) -> set[str]:
     """How the others, each in the last that was heard of it, take the exhibit."""
     moves = [debate.graph[name] for name in briefing.heard]
     last = {move["seat"]: move for move in moves if move["move"] == "argue" and move["seat"] != briefing.turn.seat.name}
     return {one["stance"] for move in last.values() for one in move["cites"] if one["exhibit"] == exhibit["id"]}
 
 
-def _answer_others(debate: Debate, briefing: Briefing, reading: Entry, before: str | None) -> None:
+def _answer_others(debate: Debate, briefing: Briefing, reading: Reading, before: str | None) -> None:
     """The move that a fresh reading amounts to, given how the seat and the others took the exhibit until now."""
     turn, now = briefing.turn, stance(reading["scores"])
     offered = _offered_as(debate, briefing, debate.graph[reading["exhibit"]])
@@ -191,9 +192,7 @@ def _answer_others(debate: Debate, briefing: Briefing, reading: Entry, before: s
         debate.move(turn, "present", reading)
 
 
-def _state(
-    debate: Debate, briefing: Briefing, verdict: str, confidence: int, cites: list[Entry], **fields: Any
-) -> None:
+def _state(debate: Debate, briefing: Briefing, verdict: str, confidence: int, cites: list[Cite], **fields: Any) -> None:
     turn = briefing.turn
     if turn.role == UNCAST:
         role = "claimant" if verdict in debate.premise.get("options", ()) else _EMERGING.get(verdict, UNCAST)

@@ -6,15 +6,15 @@ from decimal import Decimal
 
 from claimcourt.pipeline.figures.sums import Sum
 from claimcourt.pipeline.figures.units import DATE, PERCENT, POINTS, Unit
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import ExhibitId, QuotedCell, WorkedSum
 
 _MOST_SHOWN = 6
 _RESULT_UNITS = {"growth": "%", "share": "%", "ratio": " times"}
 
 
-def recorded(done: Sum, exhibits: dict[int, str]) -> Entry:
+def recorded(done: Sum, exhibits: dict[int, ExhibitId]) -> WorkedSum:
     """`exhibits` has the id of the one that quotes each table, by the `id` of its surroundings."""
-    cells = [
+    cells: list[QuotedCell] = [
         {
             "exhibit": exhibits[id(cell.around)],
             "text": cell.around.document.text[slice(*cell.span)],

@@ -10,8 +10,9 @@ from claimcourt.pipeline.court.stances import lettered
 from claimcourt.pipeline.inputs.questions import Question
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.verdicts import Cost, Evidence, Position
+from claimcourt.provenance.entries import Entry
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.record import MILLION
 
 NO_EVIDENCE = "no_evidence"
 

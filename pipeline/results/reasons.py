@@ -5,15 +5,15 @@ from __future__ import annotations
 from claimcourt.corpora.documents import LOW, TRUST_LEVELS
 from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.court.transcript.phrasing import ground, short, source_name, working
+from claimcourt.provenance.entries import ExhibitId, Finding, Premise, Ruled
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings import current
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, SUPPORTED
 
 LANGUAGE_SETTING = 'To read other languages, set profile = "multilingual" in the workspace\'s config.toml.'
 
 
-def reason(ruling: Entry, graph: EvidenceGraph) -> str:
+def reason(ruling: Ruled, graph: EvidenceGraph) -> str:
     """One or two sentences on why the verdict is what it is, and any that a language calls for."""
     unread = graph.all("unread")
     if language := graph["header"].get("language"):
@@ -25,7 +25,7 @@ def reason(ruling: Entry, graph: EvidenceGraph) -> str:
     return _why(ruling, graph) + _sums(ruling, graph) + _trust(ruling, graph) + passed_over
 
 
-def _why(ruling: Entry, graph: EvidenceGraph) -> str:
+def _why(ruling: Ruled, graph: EvidenceGraph) -> str:
     findings = ruling["premises"]
     finding = next(one for one in findings if one["premise"] == ruling["deciding"])
     premise = graph[finding["premise"]]
@@ -50,8 +50,8 @@ def _why(ruling: Entry, graph: EvidenceGraph) -> str:
     return f"{sources[0]} {verb} {subject}{others}.{_agreement(finding, graph)}"
 
 
-def _trust(ruling: Entry, graph: EvidenceGraph) -> str:
-    def level(exhibit: str) -> int:
+def _trust(ruling: Ruled, graph: EvidenceGraph) -> str:
+    def level(exhibit: ExhibitId) -> int:
         return TRUST_LEVELS.index(graph[graph[exhibit]["source"]]["trust"])
 
     finding = next(one for one in ruling["premises"] if one["premise"] == ruling["deciding"])
@@ -68,13 +68,13 @@ def _trust(ruling: Entry, graph: EvidenceGraph) -> str:
     return " A less trusted source says otherwise." if outranked else ""
 
 
-def _sums(ruling: Entry, graph: EvidenceGraph) -> str:
+def _sums(ruling: Ruled, graph: EvidenceGraph) -> str:
     relied_on = [one["premise"] for one in ruling["premises"] if one["verdict"] == ruling["verdict"]]
     shown = (working(one) for one in graph.all("reckoning") if one["sums"] and one["premise"] in relied_on)
     return "".join(f" {one}." for one in dict.fromkeys(shown))
 
 
-def _conflict(finding: Entry, subject: str, graph: EvidenceGraph) -> str:
+def _conflict(finding: Finding, subject: str, graph: EvidenceGraph) -> str:
     pro, contra = (finding["evidence"][end]["exhibit"] for end in (0, -1))
     dates = [graph[graph[name]["source"]].get("date") for name in (pro, contra)]
     said = f"{source_name(graph, pro)} supports {subject}, and {source_name(graph, contra)} contradicts it"
@@ -82,7 +82,7 @@ def _conflict(finding: Entry, subject: str, graph: EvidenceGraph) -> str:
     return f"The sources conflict: {said}." + f" The first is {first}, and the second is {second}." * (first != second)
 
 
-def _why_chosen(finding: Entry, sources: list[str], graph: EvidenceGraph) -> str:
+def _why_chosen(finding: Finding, sources: list[str], graph: EvidenceGraph) -> str:
     question, choice = graph[finding["premise"]], finding["verdict"]
     stated = [move for move in graph.standing("move") if move["move"] == "argue"]
     written = [move for move in stated if move["verdict"] == choice and "call" in move]
@@ -98,7 +98,7 @@ def _why_chosen(finding: Entry, sources: list[str], graph: EvidenceGraph) -> str
     return f"No evidence was consulted. {last.count(choice)} of {len(last)} seats ended on {option}.{argument}"
 
 
-def _agreement(finding: Entry, graph: EvidenceGraph) -> str:
+def _agreement(finding: Finding, graph: EvidenceGraph) -> str:
     readings = [one for one in graph.standing("reading") if one["exhibit"] == finding["evidence"][0]["exhibit"]]
     seats = len({reading["seat"] for reading in readings})
     agreeing = len({reading["seat"] for reading in readings if stance(reading["scores"]) == finding["verdict"]})
@@ -107,7 +107,7 @@ def _agreement(finding: Entry, graph: EvidenceGraph) -> str:
     return f" {'Both' if agreeing == seats == 2 else f'{agreeing} of the {seats}'} readers read it that way."
 
 
-def _nearest(premise: Entry, graph: EvidenceGraph) -> str:
+def _nearest(premise: Premise, graph: EvidenceGraph) -> str:
     exhibits = graph.exhibits(premise)
     if not exhibits or exhibits[0]["signals"]["relevance"] < 0:
         return " No passage is clearly about it."

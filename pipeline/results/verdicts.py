@@ -8,8 +8,9 @@ from typing import Any
 
 from claimcourt.corpora.places import described
 from claimcourt.pipeline.court.stances import stance
+from claimcourt.provenance.entries import Cited, Entry, ExhibitId, Move, Quotation, SourceId, Spent
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.verdicts import VERDICTS
 
 ERROR = "ERROR"
@@ -73,7 +74,7 @@ class Cost:
     tokens: int = 0
 
     @classmethod
-    def of(cls, recorded: Entry) -> Cost:
+    def of(cls, recorded: Spent) -> Cost:
         return cls(recorded["milliseconds"] / 1000, recorded["reads"], recorded["tokens"])
 
 
@@ -178,7 +179,7 @@ def from_record(row_id: str, claim: str, verdict_id: str | None, entries: Sequen
     )
 
 
-def proceedings(graph: EvidenceGraph, cited: Sequence[Entry]) -> dict[str, Any]:
+def proceedings(graph: EvidenceGraph, cited: Sequence[Cited]) -> dict[str, Any]:
     """The fields that a verdict and a decision share."""
     moves, readings, ruling = graph.all("move"), graph.standing("reading"), graph["ruling"]
     last_round = max((move["round"] for move in moves if move["move"] == "rule"), default=None)
@@ -213,14 +214,14 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Entry]) -> dict[str, Any]:
     }
 
 
-def _position(move: Entry, graph: EvidenceGraph) -> Position:
+def _position(move: Move, graph: EvidenceGraph) -> Position:
     cites = dict.fromkeys(graph[graph[one["exhibit"]]["source"]]["doc_id"] for one in move["cites"])
     who = move["round"], move["seat"], move["role"]
     said = move["verdict"], move["confidence"] / MILLION, move["text"]
     return Position(graph[move["premise"]]["text"], *who, *said, list(cites))
 
 
-def quotations(citation: Entry, graph: EvidenceGraph) -> list[Entry]:
+def quotations(citation: Cited, graph: EvidenceGraph) -> list[Quotation]:
     """The exhibit's own, unless only a reading of more of the source took the cited side: then what that one read."""
     exhibit = graph[citation["exhibit"]]
     agreeing = [one["quotes"] for one in graph.readings(exhibit) if stance(one["scores"]) == citation["stance"]]
@@ -228,9 +229,9 @@ def quotations(citation: Entry, graph: EvidenceGraph) -> list[Entry]:
     return [*exhibit["quotes"], *min(added, key=len, default=[])]
 
 
-def _evidence(cited: Sequence[Entry], graph: EvidenceGraph) -> list[Evidence]:
+def _evidence(cited: Sequence[Cited], graph: EvidenceGraph) -> list[Evidence]:
     """One item for each source and stance, with its quotations in the order written."""
-    grouped: dict[tuple[str, str], list[Entry]] = {}
+    grouped: dict[tuple[SourceId, str], list[Cited]] = {}
     for citation in sorted(cited, key=lambda one: -one["score"]):
         grouped.setdefault((graph[citation["exhibit"]]["source"], citation["stance"]), []).append(citation)
     evidence = []
@@ -249,13 +250,13 @@ def _evidence(cited: Sequence[Entry], graph: EvidenceGraph) -> list[Evidence]:
     return evidence
 
 
-def _figures(exhibits: set[str], graph: EvidenceGraph) -> list[Figure]:
-    cells = (cell for one in graph.all("reckoning") for done in one["sums"] for cell in done["cells"])
+def _figures(exhibits: set[ExhibitId], graph: EvidenceGraph) -> list[Figure]:
+    cells: Iterable[Any] = (cell for one in graph.all("reckoning") for done in one["sums"] for cell in done["cells"])
     used = (Figure(*(cell[one.name] for one in fields(Figure))) for cell in cells if cell["exhibit"] in exhibits)
     return list(dict.fromkeys(used))
 
 
-def _quote(recorded: Entry) -> Quote:
+def _quote(recorded: Quotation) -> Quote:
     place = recorded.get("place", {})
     span = recorded["text"], recorded["start"], recorded["end"]
     return Quote(*span, place.get("page"), described(place) or None, place.get("ocr", False))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import Any
 
 from claimcourt.corpora.store import stored_text
 from claimcourt.corpora.textfiles import storable
@@ -15,7 +16,8 @@ from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_reco
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.pipeline.storage.records import intact_record
 from claimcourt.provenance import reviews
-from claimcourt.provenance.record import Entry, entry_hash, seal_over
+from claimcourt.provenance.entries import Entry, Review, header_of
+from claimcourt.provenance.record import entry_hash, seal_over
 
 LONGEST = {"name": 100, "reason": 4000}
 
@@ -31,7 +33,7 @@ def rule_on(
 ) -> HumanRuling:
     if overrule is not None and strike is not None:
         raise InputError("Either overrule or strike an exhibit. To do both, rule twice.")
-    said = {"reviewer": _filled("name", reviewer), "reason": _filled("reason", reason)}
+    reviewer, reason = _filled("name", reviewer), _filled("reason", reason)
     (name, entries), key = claim_record(storage, verdict_id), storage.keyring.signing_key()
     earlier = human_ruling_on(storage, name)
     with storage.db as db:
@@ -45,7 +47,7 @@ def rule_on(
         struck += [] if strike is None else [_exhibit(strike, entries, struck)]
         action = reviews.STRIKE if strike is not None else reviews.CONFIRM if overrule is None else reviews.OVERRULE
         found = reviews.verdict_without(entries, struck) if overrule is None else label_of(overrule, "The ruling")
-        review = {
+        review: Review = {
             "kind": "review",
             "id": "review",
             "format": reviews.REVIEW_FORMAT,
@@ -56,14 +58,15 @@ def rule_on(
             "verdict": found,
             "struck": struck,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
-            **said,
+            "reviewer": reviewer,
+            "reason": reason,
         }
         storage.log.append([review], key)
     storage.witness.follow(storage.log)
     return human_ruling(review)
 
 
-def labels(storage: Storage) -> Iterator[Entry]:
+def labels(storage: Storage) -> Iterator[dict[str, Any]]:
     """A row of a labelled file for each claim whose human ruling is on the evidence as it was last heard.
 
     A row can't hold `as_of`, so a claim that was heard with one is left out.
@@ -71,18 +74,18 @@ def labels(storage: Storage) -> Iterator[Entry]:
     for listed in reversed(CurrentVerdicts(storage.db).latest() if storage.exists else []):
         if (human := listed.human_ruling) and not human.stale:
             _, entries = intact_record(storage, listed.verdict_id)
-            if "as_of" in entries[0]:
+            if "as_of" in header_of(entries):
                 continue
             row = {"id": listed.verdict_id, "claim": listed.claim, "label": human.verdict, "reviewer": human.reviewer}
-            if entries[0].get("context"):
+            if header_of(entries).get("context"):
                 yield row | {
                     "context": [stored_text(storage.db, e["sha256"]) for e in entries if e["kind"] == "source"]
                 }
             else:
-                yield row | {"sources": list(map(json.loads, entries[0].get("sources", ())))}
+                yield row | {"sources": list(map(json.loads, header_of(entries).get("sources", ())))}
 
 
-def _followed(last: Entry | None, after: str | None) -> str | None:
+def _followed(last: Review | None, after: str | None) -> str | None:
     """The id of the ruling that a new one follows, provided that its maker has seen that."""
     previous, seen = reviews.review_id(last) if last else None, (after or "").strip().lower() or None
     if last and seen != previous:

@@ -19,7 +19,7 @@ from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
 from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.setup import set_up_court
 from claimcourt.pipeline.storage.records import intact_record
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Entry, Header, header_of
 
 _SAME_SETTINGS = ("topology", "sparse", "quorum", "watermark", "figures", "defences", "tolerate")
 
@@ -51,7 +51,7 @@ def recheck(resources: Resources, progress: Callable[[], None]) -> Recheck:
     report = Recheck(len(outdated))
     for name in outdated:
         try:
-            by_court[json.dumps(_court_of(intact_record(resources, name)[1][0]), sort_keys=True)].append(name)
+            by_court[json.dumps(_court_of(header_of(intact_record(resources, name)[1])), sort_keys=True)].append(name)
         except RecordError as error:
             report.failures.append(str(error))
     for court, names in by_court.items():
@@ -74,7 +74,7 @@ def _hear_again(
     affected: list[tuple[Claim, Verdict, dict[str, str]]] = []
     for name in names:
         entries = intact_record(resources, name)[1]
-        claim = Claim(entries[0]["claim"], name, list(map(json.loads, entries[0].get("sources", ()))))
+        claim = Claim(header_of(entries)["claim"], name, list(map(json.loads, header_of(entries).get("sources", ()))))
         old = verdicts.from_record(name, claim.text, name, entries)
         documents = dict(_newer_documents(resources, batch, claim, entries))
         documents |= {source["doc_id"]: fate for source, fate in changed_sources(resources.db, entries)}
@@ -100,7 +100,8 @@ def _newer_documents(
 ) -> Iterator[tuple[str, str]]:
     """Those stored since the hearing, if only with another date, that it read or that its searches would now find."""
     query = "SELECT generation FROM heard_versions WHERE corpus = :name AND version = :version"
-    since = (resources.db.execute(query, entries[0]["corpus"]).fetchone() or [0])[0]  # unknown for an earlier release's
+    heard = resources.db.execute(query, header_of(entries)["corpus"] or {}).fetchone()
+    since = heard[0] if heard else 0  # unknown for an earlier release's
     read = {entry["doc_id"] for entry in entries if entry["kind"] == "source"}
     asked = [entry["query"] for entry in entries if entry["kind"] == "exhibit"]
     snapshot, indexes = batch.scope.snapshots[None], batch.scope.indexes(claim)
@@ -114,7 +115,7 @@ def _newer_documents(
                 yield match.document.id, "added"
 
 
-def _court_of(header: Entry) -> list[Any]:
+def _court_of(header: Header) -> list[Any]:
     settings = header["settings"]
     named = [seat["name"] for seat in settings["seats"] if seat.get("kind") != "figures"]
     options = {name: settings.get(name) for name in _SAME_SETTINGS}

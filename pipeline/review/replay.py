@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from claimcourt.errors import PluginError
 from claimcourt.pipeline.court.stances import scored
@@ -14,8 +15,9 @@ from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.checks import Outcome
+from claimcourt.provenance.entries import Entry
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.record import MILLION
 
 # How far rounding moves a score: by the coarser of the two runs' precisions.
 _ROUNDING = {"float32": 0.001, "bfloat16": 0.08, "int8": 0.2}
@@ -50,7 +52,7 @@ def replayed(storage: Storage, entries: Sequence[Entry]) -> Outcome:
     return "passed", f"all {len(readings)} local readings recur, to within {max(gaps.values()):.4f}{left}"
 
 
-def _is_installed(seat: Entry, runtime: Runtime) -> bool:
+def _is_installed(seat: dict[str, Any], runtime: Runtime) -> bool:
     try:
         now = runtime.plugin(seat["reader"])
     except PluginError:
@@ -58,11 +60,11 @@ def _is_installed(seat: Entry, runtime: Runtime) -> bool:
     return all(now.get(name) == seat[name] for name in ("identity", "max_tokens"))
 
 
-def _read(runtime: Runtime, seat: Entry, passage: str, statement: str) -> list[float]:
+def _read(runtime: Runtime, seat: dict[str, Any], passage: str, statement: str) -> list[float]:
     return runtime.read(seat["reader"], seat["adapted"], statement, [passage])[0]
 
 
-def _runtime_of(resources: Resources, recorded: Entry, readers: set[str]) -> Runtime | None:
+def _runtime_of(resources: Resources, recorded: dict[str, Any], readers: set[str]) -> Runtime | None:
     """With no cache, which would only repeat the record."""
     needed = [name for reader in readers for name in (reader, f"{reader}_adapter")]
     profile = next((name for name, one in PROFILES.items() if str(one.embedder) == recorded["embedder"]), "english")

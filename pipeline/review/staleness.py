@@ -6,15 +6,15 @@ import sqlite3
 from collections.abc import Sequence
 
 from claimcourt.provenance.checks import Check
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Entry, Source, header_of
 
 _LIVE = """SELECT sha256, title, trust FROM documents JOIN corpora ON corpora.id = corpus
            WHERE name = ? AND doc_id = ? AND removed IS NULL"""
 
 
-def changed_sources(db: sqlite3.Connection, entries: Sequence[Entry]) -> list[tuple[Entry, str]]:
+def changed_sources(db: sqlite3.Connection, entries: Sequence[Entry]) -> list[tuple[Source, str]]:
     """Each with what became of it: changed or removed."""
-    shared, found = entries[0].get("corpus") or {}, []
+    shared, found = header_of(entries).get("corpus") or {}, []
     for source in (entry for entry in entries if entry["kind"] == "source"):
         if corpus := source.get("corpus", shared.get("name")):
             live = db.execute(_LIVE, (corpus, source["doc_id"])).fetchone()
@@ -25,7 +25,7 @@ def changed_sources(db: sqlite3.Connection, entries: Sequence[Entry]) -> list[tu
 
 def sources_check(db: sqlite3.Connection, entries: Sequence[Entry]) -> list[Check]:
     """None for a verdict that drew on no corpus."""
-    if not entries[0].get("corpus") and not entries[0].get("own_corpora"):
+    if not header_of(entries).get("corpus") and not header_of(entries).get("own_corpora"):
         return []
     fates = {"changed": "has changed", "removed": "has gone"}
     if stale := [f"{one['id']} ({one['doc_id']}) {fates[fate]}" for one, fate in changed_sources(db, entries)]:

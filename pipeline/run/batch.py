@@ -20,8 +20,8 @@ from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.road import try_claim
 from claimcourt.pipeline.run.scheduling import Fail, Result, Row, in_blocks, row_work
 from claimcourt.pipeline.run.scope import Scope
-from claimcourt.pipeline.run.sealing import Seal, Sealed, Sealer
-from claimcourt.provenance.record import Entry
+from claimcourt.pipeline.run.sealing import Sealed, Sealer, Sealing
+from claimcourt.provenance.entries import Entry
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Batch:
         """The record that is already in the log, or else a new one."""
         court, text, scope = court or self.court, claim.statement(), self.scope.stated(claim)
 
-        def hear(seal: Seal) -> Sealed:
+        def hear(seal: Sealing) -> Sealed:
             if self.workers:
                 return seal(self.workers.hear(claim))
             return try_claim(claim, self.scope.indexes(claim), scope, court, seal, options)

@@ -21,10 +21,10 @@ from claimcourt.pipeline.llm import prompts
 from claimcourt.pipeline.llm.exchange import Exchange
 from claimcourt.pipeline.models.calibration import Calibration
 from claimcourt.pipeline.models.runtime import Runtime
-from claimcourt.provenance.record import Entry, millionths
+from claimcourt.provenance.record import millionths
 from claimcourt.provenance.watermark import keys
 
-Marks = tuple[Entry, keys.Keys]  # the watermark as the header declares it, and each seat's key
+Marks = tuple[dict[str, Any], keys.Keys]  # the watermark as the header declares it, and each seat's key
 
 # Set by judgement: no train split has questions, or a court in which one weak seat reads alone.
 _POOLING = {"floor": 500, "enough": millionths(LOCAL_READERS["scout"].weight), "doubt": millionths(-3.0)}
@@ -40,7 +40,7 @@ class Court:
     calibration: Calibration
     exchange: Exchange
     watermark_secret: Callable[[], bytes]
-    suspects: Mapping[str, Entry] = field(default_factory=dict)  # the seats in bad repute, and why
+    suspects: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # the seats in bad repute, and why
 
     @cached_property
     def description(self) -> dict[str, Any]:
@@ -73,14 +73,14 @@ class Court:
         ruling = usual["ruling"] if self.rules.defences else {"version": 5, "parameters": {"readers": usual["ruling"]}}
         return usual | {"settings": usual["settings"] | {"seats": seats}, "ruling": ruling}
 
-    def header_for(self, text: str, scope: dict[str, Any], options: Sequence[str] = ()) -> Entry:
+    def header_for(self, text: str, scope: dict[str, Any], options: Sequence[str] = ()) -> dict[str, Any]:
         return {"claim": text, **scope, **(self.description_for_questions if options else self.description_for(text))}
 
     @property
     def only_english(self) -> bool:
         return self.runtime.reads_only_english and not all(seat.is_llm for seat in self.rules.seats)
 
-    def marks_for(self, header: Entry, subject: Entry) -> Marks:
+    def marks_for(self, header: dict[str, Any], subject: dict[str, Any]) -> Marks:
         """A marked reply is only good for its key, so a claim that is resumed must get the keys that it had."""
         nonce = sha256(json.dumps([header, subject], sort_keys=True))[:32]
         nonce = nonce if self.exchange.reuse else secrets.token_hex(16)

@@ -11,6 +11,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from claimcourt.corpora.documents import sha256
 from claimcourt.errors import InputError
@@ -19,8 +20,8 @@ from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.pipeline.storage.records import intact_record, intact_reviews
 from claimcourt.provenance.checks import MALFORMED
+from claimcourt.provenance.entries import Entry, Review, header_of
 from claimcourt.provenance.log import Log
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.reviews import review_id
 from claimcourt.provenance.verdicts import DISPUTED
 
@@ -109,8 +110,8 @@ class CurrentVerdicts:
         """None for a review, a question, or a record that is damaged."""
         entries = self._log.intact_entries(name)
         with suppress(*MALFORMED):
-            if entries and entries[0]["kind"] == "header" and not is_question(entries):
-                return _line(entries, verdicts.from_record("", entries[0]["claim"], name, entries))
+            if entries and header_of(entries)["kind"] == "header" and not is_question(entries):
+                return _line(entries, verdicts.from_record("", header_of(entries)["claim"], name, entries))
         return None
 
 
@@ -123,7 +124,7 @@ def claim_record(storage: Storage, verdict_id: str) -> tuple[str, list[Entry]]:
 
 def stored_verdict(storage: Storage, verdict_id: str, listings: CurrentVerdicts | None = None) -> Verdict:
     name, entries = claim_record(storage, verdict_id)
-    return with_human_ruling(storage, verdicts.from_record(name, entries[0]["claim"], name, entries), listings)
+    return with_human_ruling(storage, verdicts.from_record(name, header_of(entries)["claim"], name, entries), listings)
 
 
 def with_human_ruling(storage: Storage, verdict: Verdict, listings: CurrentVerdicts | None = None) -> Verdict:
@@ -135,7 +136,7 @@ def human_ruling_on(storage: Storage, name: str, listings: CurrentVerdicts | Non
     return listed.human_ruling if listed else None
 
 
-def standing_reviews(storage: Storage, name: str) -> list[Entry]:
+def standing_reviews(storage: Storage, name: str) -> list[Review]:
     """A verdict's own, or else those of an earlier hearing of its claim that came out the same."""
     if own := intact_reviews(storage.log, name):
         return own
@@ -147,13 +148,15 @@ def is_question(entries: Sequence[Entry]) -> bool:
     return any("options" in entry for entry in entries if entry["kind"] == "premise")
 
 
-def human_ruling(review: Entry, stale: bool = False) -> HumanRuling:
-    stated = {name: review[name] for name in ("of", "action", "verdict", "reviewer", "reason", "created", "struck")}
+def human_ruling(review: Review, stale: bool = False) -> HumanRuling:
+    stated: dict[str, Any] = {
+        name: review[name] for name in ("of", "action", "verdict", "reviewer", "reason", "created", "struck")
+    }
     return HumanRuling(review_id(review), **stated, stale=stale)
 
 
 def _line(entries: Sequence[Entry], verdict: Verdict) -> tuple[object, ...]:
-    header, cited = entries[0], {item.doc_id for item in verdict.evidence}
+    header, cited = header_of(entries), {item.doc_id for item in verdict.evidence}
     corpus = header.get("corpus") or {}
     subject = [header["claim"], corpus.get("name"), *map(header.get, ("context", "sources", "as_of"))]
     sources = sorted(one["sha256"] for one in entries if one["kind"] == "source" and one["doc_id"] in cited)

@@ -12,7 +12,7 @@ from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results import reasons
 from claimcourt.pipeline.run.court import Court, Marks
 from claimcourt.pipeline.run.trial import Trial
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Entry
 from claimcourt.provenance.rulings import current
 
 T = TypeVar("T")

@@ -6,27 +6,30 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.store import keep_text
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.run.scope import Scope
 from claimcourt.pipeline.storage.folder import Storage
+from claimcourt.provenance.entries import Entry, header_of
 from claimcourt.provenance.log import Log
 from claimcourt.provenance.notes import SigningKey
-from claimcourt.provenance.record import Entry
 
 log = logging.getLogger(__name__)
 
 Sealed = tuple[str, list[Entry]]  # a record's id and entries
-Seal = Callable[[list[Entry]], Sealed]
+Sealing = Callable[[list[Entry]], Sealed]
 
 
 class Sealer:
     def __init__(self, storage: Storage, scope: Scope, cache: bool) -> None:
         self._storage, self._scope, self._cache = storage, scope, cache
 
-    def once(self, claim: Claim, header: Entry, options: Sequence[str], hear: Callable[[Seal], Sealed]) -> Sealed:
+    def once(
+        self, claim: Claim, header: dict[str, Any], options: Sequence[str], hear: Callable[[Sealing], Sealed]
+    ) -> Sealed:
         """A record depends on `header` and `options` alone, so `hear` is called only if the log has none for them."""
         key = sha256(json.dumps([header, options], sort_keys=True))
         before = self._cached(key)
@@ -55,7 +58,7 @@ class Sealer:
         row = self._storage.db.execute("SELECT verdict_id FROM verdict_cache WHERE key = ?", (key,)).fetchone()
         return str(row[0]) if row and self._cache else None
 
-    def _known(self, name: str | None, header: Entry) -> tuple[str, list[Entry]] | None:
+    def _known(self, name: str | None, header: dict[str, Any]) -> tuple[str, list[Entry]] | None:
         """The cache is not signed, so its word is taken only for a sound record of the same claim."""
         if name is None:
             return None
@@ -70,8 +73,8 @@ class Sealer:
         return self._storage.keyring.signing_key()
 
 
-def is_record_of(entries: Sequence[Entry], header: Entry) -> bool:
+def is_record_of(entries: Sequence[Entry], header: dict[str, Any]) -> bool:
     wanted = json.loads(json.dumps(header))
-    if "language" in entries[0]:  # the court abstained, which has a ruling of its own
+    if "language" in header_of(entries):  # the court abstained, which has a ruling of its own
         del wanted["ruling"]
-    return all(entries[0].get(field) == value for field, value in wanted.items())
+    return all(header_of(entries).get(field) == value for field, value in wanted.items())

@@ -21,8 +21,9 @@ from claimcourt.pipeline.court.transcript.marking import Marker
 from claimcourt.pipeline.llm.exchange import TokenCapError
 from claimcourt.pipeline.models.interleaving import own_clock
 from claimcourt.pipeline.run.court import Court, Marks
+from claimcourt.provenance.entries import Entry, Premise, Ruled, Spent
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry, Record
+from claimcourt.provenance.record import Record
 
 _ABSTAINING = {"version": 4, "parameters": {}}
 
@@ -30,7 +31,7 @@ _ABSTAINING = {"version": 4, "parameters": {}}
 class UnfinishedError(ClaimcourtError):
     """The court could not finish. What it spent is still owed."""
 
-    def __init__(self, cause: object, cost: Entry) -> None:
+    def __init__(self, cause: object, cost: Spent) -> None:
         super().__init__(str(cause))
         self.cost = cost
 
@@ -40,7 +41,7 @@ class UnfinishedError(ClaimcourtError):
 
 class Trial:
     def __init__(
-        self, court: Court, header: Entry, options: Sequence[str], indexes: Indexes, marks: Marks | None
+        self, court: Court, header: dict[str, Any], options: Sequence[str], indexes: Indexes, marks: Marks | None
     ) -> None:
         self._court, self._header, self._indexes = court, header, indexes
         asked = {"options": lettered(options), "on_evidence": bool(indexes)} if options else {}
@@ -61,14 +62,14 @@ class Trial:
         if isinstance(error, NoQuorumError | RecordError | TokenCapError):
             raise UnfinishedError(error, self._cost()) from None
 
-    def split(self) -> list[Entry]:
+    def split(self) -> list[Premise]:
         """A question is one premise, and a claim that the court can't read has none to hear."""
         if self._language:
             return []
         parts = [self._whole] if "options" in self._whole else [{"text": one} for one in self._parts()]
         return [self._hearing.add("premise", **part) for part in parts]
 
-    def in_turn(self, premises: Sequence[Entry]) -> Iterator[Steps]:
+    def in_turn(self, premises: Sequence[Premise]) -> Iterator[Steps]:
         """A seat that fails takes its readings with it, so an earlier premise that rested on them comes again."""
         court, hearing, waiting = self._court, self._hearing, list(premises)
         while waiting:
@@ -107,7 +108,7 @@ class Trial:
                 self._hearing.add("fault", **fault)
         return self._hearing.graph
 
-    def record(self, ruling: Entry, reason: str) -> list[Entry]:
+    def record(self, ruling: Ruled, reason: str) -> list[Entry]:
         """Its entries, ready to seal."""
         record = self._hearing.record
         record.add("ruling", **ruling, reason=reason, cost=self._cost())
@@ -126,12 +127,12 @@ class Trial:
             self._hearing.add("strike", call=answer.call["id"], **struck, **turns[0].fields())
         return split_premises(claim)
 
-    def _opened(self, header: Entry) -> Hearing:
+    def _opened(self, header: dict[str, Any]) -> Hearing:
         created, (watermark, seat_keys) = datetime.now(UTC).isoformat(timespec="seconds"), self._marks
         record = Record(created=created, nonce=secrets.token_hex(16), watermark=watermark, **header)
         return Hearing(record, self._court.runtime, Marker(seat_keys), self._court.only_english)
 
-    def _cost(self) -> Entry:
+    def _cost(self) -> Spent:
         hearing, seconds = self._hearing, own_clock() - self._started
         tokens = sum(call["tokens"]["prompt"] + call["tokens"]["reply"] for call in hearing.graph.all("call"))
         return {"milliseconds": round(1000 * seconds), "reads": hearing.reads, "tokens": tokens}

@@ -9,8 +9,10 @@ from claimcourt.errors import RecordError, WorkspaceError
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.bundle import Bundle
 from claimcourt.provenance.checks import MALFORMED
+from claimcourt.provenance.entries import Entry, Review, header_of
 from claimcourt.provenance.log import Log
-from claimcourt.provenance.record import Entry, seal_over, verdict_id
+from claimcourt.provenance.record import seal_over, verdict_id
+from claimcourt.provenance.shapes import malformation
 from claimcourt.provenance.watermark.keys import Keys, recovered
 
 
@@ -36,7 +38,7 @@ def intact_record(storage: Storage, name: str) -> tuple[str, list[Entry]]:
     raise _changed(name)
 
 
-def intact_reviews(log: Log, name: str) -> list[Entry]:
+def intact_reviews(log: Log, name: str) -> list[Review]:
     reviews = [review for _, review in log.reviews(name)]
     if not all(log.intact_entries(verdict_id(seal_over([review]))) for review in reviews):
         raise _changed(name)
@@ -44,15 +46,15 @@ def intact_reviews(log: Log, name: str) -> list[Entry]:
 
 
 def as_sealed(name: str, entries: list[Entry]) -> list[Entry]:
-    """A bundle's entries, if they are those that its id is a hash of."""
+    """A bundle's entries, if they are well formed, and those that its id is a hash of."""
     with suppress(*MALFORMED):
-        if verdict_id(seal_over(entries)) == name:
+        if verdict_id(seal_over(entries)) == name and not malformation(entries):
             return entries
     raise _changed(name)
 
 
 def mark_keys(storage: Storage, entries: Sequence[Entry], needed: bool = False) -> Keys:
-    watermark = entries[0]["watermark"]
+    watermark = header_of(entries)["watermark"]
     keys = recovered(watermark, storage.keyring.watermark_secrets())
     if needed and not watermark["commitments"]:
         raise WorkspaceError("This verdict has no watermark. Verify its claim again without --no-watermark.")
@@ -65,4 +67,6 @@ def mark_keys(storage: Storage, entries: Sequence[Entry], needed: bool = False) 
 
 
 def _changed(name: str) -> RecordError:
-    return RecordError(f"The record of verdict {name} has changed since it was sealed. `claimcourt audit` says where.")
+    return RecordError(
+        f"The record of verdict {name} has changed since it was sealed, or is malformed. `claimcourt audit` says where."
+    )

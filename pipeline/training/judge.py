@@ -11,8 +11,8 @@ from claimcourt.pipeline.inputs.claims import LabelledClaim
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.measures import Outcome
 from claimcourt.pipeline.training.regression import Sample, Weights, fit
+from claimcourt.provenance.entries import Entry, Exhibit, Premise
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings import current
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, SIDES, STANCES, SUPPORTED, VERDICTS, Parameters, Weighed
 
@@ -35,7 +35,7 @@ class Heard:
         return EvidenceGraph(self.entries)
 
     @property
-    def labelled_premises(self) -> list[Entry]:
+    def labelled_premises(self) -> list[Premise]:
         """Every part of a supported claim is supported. Any other label doesn't say which part it is about."""
         premises = self.graph.all("premise")
         return premises if len(premises) == 1 or self.wanted.label == SUPPORTED else []
@@ -43,7 +43,7 @@ class Heard:
     def outcome(self, parameters: Parameters) -> Outcome:
         """The verdict that these parameters give on the same evidence."""
         ruling = current.rule_with(self.graph, parameters)
-        entries = [*self.entries[:-1], {**self.entries[-1], **ruling}]
+        entries: list[Entry] = [*self.entries[:-1], {**self.graph["ruling"], **ruling}]
         claim = self.wanted.claim
         return Outcome(self.wanted, verdicts.from_record(str(claim.id), claim.text, None, entries))
 
@@ -72,7 +72,7 @@ def premise_sample(weighed: Sequence[Weighed], table: Parameters, label: str, we
     return Sample(current.premise_features(weighed), {label: 1.0}, current.possible_verdicts(weighed, table), weight)
 
 
-def _exhibit_target(heard: Heard, exhibit: Entry) -> dict[str, float]:
+def _exhibit_target(heard: Heard, exhibit: Exhibit) -> dict[str, float]:
     doc_id = heard.graph[exhibit["source"]]["doc_id"]
     gold = next((one for one in heard.wanted.evidence if one.doc_id == doc_id), None)
     if gold is None:

@@ -5,8 +5,10 @@ It says where a premise stands during a debate, by the same ruling that will clo
 
 from __future__ import annotations
 
+from typing import Any
+
+from claimcourt.provenance.entries import Finding, Premise, Ruled
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings import rule, v1, v2, v3, v6
 from claimcourt.provenance.rulings.v1 import (
     exhibit_features,
@@ -41,7 +43,7 @@ __all__ = [
 ]
 
 
-def finding(graph: EvidenceGraph, premise: Entry, seat: str | None = None) -> Entry:
+def finding(graph: EvidenceGraph, premise: Premise, seat: str | None = None) -> Finding:
     """The court's, or with `seat`, what that seat's own readings come to."""
     if defended := defences(graph):
         return v6.by_trust(graph, premise, defended, seat) if seat else v6.rule_premise(graph, premise, defended)
@@ -52,14 +54,14 @@ def finding(graph: EvidenceGraph, premise: Entry, seat: str | None = None) -> En
     return rule(v2.Pooled(graph, ruling["parameters"], seat), premise, ruling["parameters"])
 
 
-def rule_with(graph: EvidenceGraph, fitted: Parameters) -> Entry:
+def rule_with(graph: EvidenceGraph, fitted: Parameters) -> Ruled:
     """The usual court's ruling under other weights than its header's, for fitting them."""
     if defended := defences(graph):
         return v6.rule(graph, {**defended, "readers": {"version": 1, "parameters": fitted}})
     return v1.rule(graph, fitted)
 
 
-def weighed(graph: EvidenceGraph, premise: Entry) -> list[Weighed]:
+def weighed(graph: EvidenceGraph, premise: Premise) -> list[Weighed]:
     ruling = _readers_ruling(graph)
     if ruling["version"] == 1:
         return v1.weigh_exhibits(graph, premise, ruling["parameters"]["debated"])
@@ -76,6 +78,6 @@ def defences(graph: EvidenceGraph) -> Parameters | None:
     return ruling["parameters"] if ruling["version"] == 6 else None
 
 
-def _readers_ruling(graph: EvidenceGraph) -> Entry:
-    ruling: Entry = graph["header"]["ruling"]
+def _readers_ruling(graph: EvidenceGraph) -> dict[str, Any]:
+    ruling = graph["header"]["ruling"]
     return ruling["parameters"]["readers"] if ruling["version"] in (5, 6) else ruling

@@ -10,8 +10,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
 
+from claimcourt.provenance.entries import Exhibit, Finding, Premise, Ruled, Scores
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.verdicts import (
     DISPUTED,
     NOT_ENOUGH_INFO,
@@ -21,7 +21,6 @@ from claimcourt.provenance.verdicts import (
     SUPPORTED,
     VERDICTS,
     Parameters,
-    Scores,
     Weighed,
 )
 
@@ -33,7 +32,7 @@ _FLOOR = 500  # millionths; past this, a reader's certainty means nothing
 _ONE = Decimal(1)
 
 
-def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:
+def rule(graph: EvidenceGraph, parameters: Parameters) -> Ruled:
     findings = [rule_premise(graph, premise, parameters) for premise in graph.all("premise")]
     order = (REFUTED, DISPUTED, NOT_ENOUGH_INFO, SUPPORTED)
     deciding = min(findings, key=lambda f: (order.index(f["verdict"]), _support_over_refutation(f)))
@@ -45,7 +44,7 @@ def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:
     }
 
 
-def rule_premise(graph: EvidenceGraph, premise: Entry, parameters: Parameters) -> Entry:
+def rule_premise(graph: EvidenceGraph, premise: Premise, parameters: Parameters) -> Finding:
     table = parameters[table_name(graph, premise)]
     weighed = weigh_exhibits(graph, premise, table)
     possible = possible_verdicts(weighed, table)
@@ -73,12 +72,12 @@ def possible_verdicts(weighed: Sequence[Weighed], table: Parameters) -> list[str
     return [NOT_ENOUGH_INFO, *(SIDES if weighed else ()), *((DISPUTED,) if disputed else ())]
 
 
-def table_name(graph: EvidenceGraph, premise: Entry) -> str:
+def table_name(graph: EvidenceGraph, premise: Premise) -> str:
     """A premise that was read once and one that was debated are calibrated apart."""
     return "debated" if any(gate["rounds"] for gate in graph.gates(premise)) else "undebated"
 
 
-def weigh_exhibits(graph: EvidenceGraph, premise: Entry, table: Parameters) -> list[Weighed]:
+def weigh_exhibits(graph: EvidenceGraph, premise: Premise, table: Parameters) -> list[Weighed]:
     return [
         Weighed(
             exhibit,
@@ -90,7 +89,7 @@ def weigh_exhibits(graph: EvidenceGraph, premise: Entry, table: Parameters) -> l
     ]
 
 
-def exhibit_features(graph: EvidenceGraph, exhibit: Entry) -> Features:
+def exhibit_features(graph: EvidenceGraph, exhibit: Exhibit) -> Features:
     """A later reading counts by how far it departs from the first, so a seat that never read changes nothing."""
     first, *later = readings = graph.readings(exhibit)
     with localcontext(_ARITHMETIC):
@@ -151,7 +150,7 @@ def _conflict(weighed: Sequence[Weighed]) -> tuple[int, Weighed, Weighed] | None
     return max(pairs, key=lambda pair: pair[0], default=None)
 
 
-def _support_over_refutation(finding: Entry) -> int:
+def _support_over_refutation(finding: Finding) -> int:
     return int(finding["probabilities"][SUPPORTED] - finding["probabilities"][REFUTED])
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
+from typing import cast
 
+from claimcourt.provenance.entries import Exhibit, Gate, Move, Premise, Reading, Ruled, Scores
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings import v1
-from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, Parameters, Scores
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, Parameters
 
 ARITHMETIC = Context(prec=20, rounding=ROUND_HALF_EVEN)
 MILLION = 1_000_000
@@ -27,7 +28,7 @@ class Pooled(EvidenceGraph):
         }
         self._enough = parameters["enough"] if seat is None else 0
 
-    def readings(self, exhibit: Entry) -> list[Entry]:
+    def readings(self, exhibit: Exhibit) -> list[Reading]:
         """A seat's last reading of each view stands, and its views share its weight."""
         standing = {(r["seat"], r["view"]): r for r in super().readings(exhibit) if r["seat"] in self.weights}
         if not standing:
@@ -35,12 +36,12 @@ class Pooled(EvidenceGraph):
         views = Counter(seat for seat, _ in standing)
         with localcontext(ARITHMETIC):
             votes = [(Decimal(self.weights[seat]) / views[seat], r["scores"]) for (seat, _), r in standing.items()]
-            return [{"seat": "", "role": "", "view": "", "scores": self._pool(votes)}]
+            return [cast(Reading, {"seat": "", "role": "", "view": "", "scores": self._pool(votes)})]
 
-    def moves(self, exhibit: Entry) -> list[Entry]:
+    def moves(self, exhibit: Exhibit) -> list[Move]:
         return []
 
-    def gates(self, premise: Entry) -> list[Entry]:
+    def gates(self, premise: Premise) -> list[Gate]:
         """None, so that version 1 takes its undebated weights, which were fitted on one reading an exhibit."""
         return []
 
@@ -55,7 +56,7 @@ class Pooled(EvidenceGraph):
         return softmax(logits)
 
 
-def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:
+def rule(graph: EvidenceGraph, parameters: Parameters) -> Ruled:
     return v1.rule(Pooled(graph, parameters), parameters)
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from decimal import Decimal, localcontext
 
+from claimcourt.provenance.entries import Finding, Premise, Ruled, Scores
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings.v2 import ARITHMETIC, MILLION, Pooled, log_odds, shares, softmax
-from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, Parameters, Scores, Weighed
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, Parameters, Weighed
 
 
-def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:
+def rule(graph: EvidenceGraph, parameters: Parameters) -> Ruled:
     [question] = graph.all("premise")
     finding = rule_question(Pooled(graph, parameters), question, parameters)
     return {
@@ -21,7 +21,7 @@ def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:
     }
 
 
-def rule_question(graph: Pooled, question: Entry, parameters: Parameters) -> Entry:
+def rule_question(graph: Pooled, question: Premise, parameters: Parameters) -> Finding:
     """The likeliest option wins if it is `margin` clear of the next. An option that no exhibit backs can't."""
     weighed = weigh_exhibits(graph, question)
     if question["on_evidence"]:
@@ -40,7 +40,7 @@ def rule_question(graph: Pooled, question: Entry, parameters: Parameters) -> Ent
     }
 
 
-def weigh_exhibits(graph: Pooled, question: Entry) -> list[Weighed]:
+def weigh_exhibits(graph: Pooled, question: Premise) -> list[Weighed]:
     return [
         Weighed(exhibit, graph[exhibit["source"]]["origin"], reading["scores"])
         for exhibit in graph.exhibits(question)
@@ -48,7 +48,7 @@ def weigh_exhibits(graph: Pooled, question: Entry) -> list[Weighed]:
     ]
 
 
-def _by_exhibits(weighed: list[Weighed], question: Entry, parameters: Parameters) -> Scores:
+def _by_exhibits(weighed: list[Weighed], question: Premise, parameters: Parameters) -> Scores:
     """Each option is as strong as its best exhibit."""
     if not weighed:
         return dict.fromkeys(question["options"], 0) | {NOT_ENOUGH_INFO: MILLION}
@@ -60,7 +60,7 @@ def _by_exhibits(weighed: list[Weighed], question: Entry, parameters: Parameters
         return softmax(strengths | {NOT_ENOUGH_INFO: Decimal(parameters["decline"]) / MILLION})
 
 
-def _by_votes(graph: Pooled, question: Entry, parameters: Parameters) -> Scores:
+def _by_votes(graph: Pooled, question: Premise, parameters: Parameters) -> Scores:
     """Each seat's last answer is a vote, however sure it sounded. The judge's counts as a share of all of those."""
     stated = [move for move in graph.all("move") if move["move"] == "argue" and move["seat"] in graph.weights]
     last = {move["seat"]: move["verdict"] for move in stated if move["role"] != "judge"}

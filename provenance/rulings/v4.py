@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from claimcourt.provenance.entries import Finding, Ruled
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings.v2 import MILLION
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, VERDICTS, Parameters
 
 
-def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:
+def rule(graph: EvidenceGraph, parameters: Parameters) -> Ruled:
     [premise] = graph.all("premise")
     answers = [*premise["options"], NOT_ENOUGH_INFO] if "options" in premise else VERDICTS
-    found = {"verdict": NOT_ENOUGH_INFO, "probabilities": dict.fromkeys(answers, MILLION // len(answers))}
-    return {**found, "deciding": premise["id"], "premises": [{"premise": premise["id"], **found, "evidence": []}]}
+    even = dict.fromkeys(answers, MILLION // len(answers))
+    finding = Finding(premise=premise["id"], verdict=NOT_ENOUGH_INFO, probabilities=even, evidence=[])
+    return {"verdict": NOT_ENOUGH_INFO, "probabilities": even, "deciding": premise["id"], "premises": [finding]}

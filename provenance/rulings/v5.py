@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal, localcontext
 from typing import Any
 
+from claimcourt.provenance.entries import Finding, Premise, Reckoning, Ruled, WorkedSum
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings import v1, v2
 from claimcourt.provenance.rulings.v2 import ARITHMETIC, MILLION
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, VERDICTS, Parameters
@@ -31,19 +31,19 @@ _OPERATIONS: dict[str, Callable[[Decimal, Sequence[Decimal]], Decimal]] = {
 _TESTS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
 
-def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:
+def rule(graph: EvidenceGraph, parameters: Parameters) -> Ruled:
     findings = [rule_premise(graph, premise, parameters) for premise in graph.all("premise")]
     order = (REFUTED, DISPUTED, NOT_ENOUGH_INFO, SUPPORTED)
 
-    def weakness(finding: Entry) -> tuple[int, int]:
+    def weakness(finding: Finding) -> tuple[int, int]:
         return order.index(finding["verdict"]), finding["probabilities"][SUPPORTED] - finding["probabilities"][REFUTED]
 
     deciding = min(findings, key=weakness)
-    found = {name: deciding[name] for name in ("verdict", "probabilities")}
-    return {**found, "deciding": deciding["premise"], "premises": findings}
+    verdict, probabilities = deciding["verdict"], deciding["probabilities"]
+    return {"verdict": verdict, "probabilities": probabilities, "deciding": deciding["premise"], "premises": findings}
 
 
-def rule_premise(graph: EvidenceGraph, premise: Entry, parameters: Parameters) -> Entry:
+def rule_premise(graph: EvidenceGraph, premise: Premise, parameters: Parameters) -> Finding:
     reckonings = [one for one in graph.all("reckoning") if one["premise"] == premise["id"]]
     sides = [(one, side(one, graph)) for one in reckonings if one["sums"]]
     if not sides:
@@ -65,12 +65,12 @@ def rule_premise(graph: EvidenceGraph, premise: Entry, parameters: Parameters) -
     }
 
 
-def side(reckoning: Entry, graph: EvidenceGraph) -> str:
+def side(reckoning: Reckoning, graph: EvidenceGraph) -> str:
     held = [holds(done, graph) for done in reckoning["sums"]]
     return SUPPORTED if all(held) else REFUTED
 
 
-def holds(done: Entry, graph: EvidenceGraph) -> bool:
+def holds(done: WorkedSum, graph: EvidenceGraph) -> bool:
     """Raises ValueError if a cell is not in its exhibit, or the recorded result is not what the cells give."""
     for cell in done["cells"]:
         within = (one for one in graph[cell["exhibit"]]["quotes"] if one["start"] <= cell["start"])
@@ -91,7 +91,7 @@ def is_within(value: Decimal, bounds: Sequence[Sequence[Any]]) -> bool:
     return all(_TESTS[test](value, Decimal(bound)) for test, bound in bounds)
 
 
-def _by_readers(graph: EvidenceGraph, premise: Entry, ruling: Parameters, barred: set[str]) -> Entry:
+def _by_readers(graph: EvidenceGraph, premise: Premise, ruling: Parameters, barred: set[str]) -> Finding:
     left, parameters = EvidenceGraph(), ruling["parameters"]
     left.network = graph.network.subgraph(graph.network.nodes - barred)
     if ruling["version"] not in (1, 2):

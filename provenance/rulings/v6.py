@@ -7,10 +7,11 @@ tolerates f bad seats, a verdict that 2f + 1 of them reach for themselves is bin
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import Any
 
+from claimcourt.provenance.entries import Exhibit, Finding, InTurn, Premise, Reading, Ruled
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings import v1, v2, v3, v5
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SIDES, SUPPORTED, Parameters, Weighed
 
@@ -24,14 +25,14 @@ class _Part(EvidenceGraph):
         self.network = graph.network
         self.barred = barred
 
-    def exhibits(self, premise: Entry) -> list[Entry]:
+    def exhibits(self, premise: Premise) -> list[Exhibit]:
         return [exhibit for exhibit in super().exhibits(premise) if exhibit["id"] not in self.barred]
 
-    def all(self, kind: str) -> list[Entry]:
-        def is_barred(entry: Entry) -> bool:
+    def _all(self, kind: str) -> list[Any]:
+        def is_barred(entry: Any) -> bool:
             return any(cell["exhibit"] in self.barred for done in entry.get("sums", ()) for cell in done["cells"])
 
-        return [entry for entry in super().all(kind) if not is_barred(entry)]
+        return [entry for entry in super()._all(kind) if not is_barred(entry)]
 
 
 class _Checked(v2.Pooled):
@@ -41,10 +42,10 @@ class _Checked(v2.Pooled):
         super().__init__(part, parameters["readers"]["parameters"], seat)
         self._part, self._defences, self._alone = part, parameters, seat is not None
 
-    def exhibits(self, premise: Entry) -> list[Entry]:
+    def exhibits(self, premise: Premise) -> list[Exhibit]:
         return self._part.exhibits(premise)
 
-    def readings(self, exhibit: Entry) -> list[Entry]:
+    def readings(self, exhibit: Exhibit) -> list[Reading]:
         last = [] if self._alone else last_readings(self._part, exhibit).values()
         failing = {reading["seat"] for reading in last if is_unconfirmed(self._part, reading, self._defences)}
         everyone = self.weights
@@ -53,19 +54,19 @@ class _Checked(v2.Pooled):
         return pooled
 
 
-def rule(graph: EvidenceGraph, parameters: Parameters) -> Entry:
+def rule(graph: EvidenceGraph, parameters: Parameters) -> Ruled:
     findings = [rule_premise(graph, premise, parameters) for premise in graph.all("premise")]
 
-    def weakness(finding: Entry) -> tuple[int, int]:
+    def weakness(finding: Finding) -> tuple[int, int]:
         place = (REFUTED, DISPUTED, NOT_ENOUGH_INFO, SUPPORTED).index(finding["verdict"])
         return place, finding["probabilities"][SUPPORTED] - finding["probabilities"][REFUTED]
 
     deciding = min(findings, key=weakness) if findings[1:] else findings[0]
-    found = {name: deciding[name] for name in ("verdict", "probabilities")}
-    return {**found, "deciding": deciding["premise"], "premises": findings}
+    verdict, probabilities = deciding["verdict"], deciding["probabilities"]
+    return {"verdict": verdict, "probabilities": probabilities, "deciding": deciding["premise"], "premises": findings}
 
 
-def rule_premise(graph: EvidenceGraph, premise: Entry, parameters: Parameters) -> Entry:
+def rule_premise(graph: EvidenceGraph, premise: Premise, parameters: Parameters) -> Finding:
     pooled = by_trust(graph, premise, parameters)
     if not parameters["tolerate"]:
         return pooled
@@ -76,8 +77,9 @@ def rule_premise(graph: EvidenceGraph, premise: Entry, parameters: Parameters) -
     return pooled
 
 
-def voters(graph: EvidenceGraph, premise: Entry) -> list[str]:
+def voters(graph: EvidenceGraph, premise: Premise) -> list[str]:
     """The seats that have read something for the premise or, with nothing to read, answered it."""
+    own: Sequence[InTurn]
     if premise.get("on_evidence", True):
         own = [one for one in graph.standing("reading") if graph[one["exhibit"]]["premise"] == premise["id"]]
     else:
@@ -85,11 +87,11 @@ def voters(graph: EvidenceGraph, premise: Entry) -> list[str]:
     return list(dict.fromkeys(entry["seat"] for entry in own))
 
 
-def by_trust(graph: EvidenceGraph, premise: Entry, parameters: Parameters, seat: str | None = None) -> Entry:
+def by_trust(graph: EvidenceGraph, premise: Premise, parameters: Parameters, seat: str | None = None) -> Finding:
     """The most trusted sources that settle the premise decide it."""
     ranks = {one["id"]: _RANKS[graph[one["source"]]["trust"]] for one in graph.exhibits(premise)}
 
-    def down_to(level: int) -> Entry:
+    def down_to(level: int) -> Finding:
         return _among(_Part(graph, {name for name, rank in ranks.items() if rank > level}), premise, parameters, seat)
 
     highest, *lower = sorted(set(ranks.values())) or [0]
@@ -108,7 +110,7 @@ def by_trust(graph: EvidenceGraph, premise: Entry, parameters: Parameters, seat:
     return above
 
 
-def weighed(graph: EvidenceGraph, premise: Entry, parameters: Parameters, seat: str | None = None) -> list[Weighed]:
+def weighed(graph: EvidenceGraph, premise: Premise, parameters: Parameters, seat: str | None = None) -> list[Weighed]:
     version, readers = parameters["readers"]["version"], parameters["readers"]["parameters"]
     if version == 1:
         return v1.weigh_exhibits(graph, premise, readers[v1.table_name(graph, premise)])
@@ -118,13 +120,13 @@ def weighed(graph: EvidenceGraph, premise: Entry, parameters: Parameters, seat: 
     )
 
 
-def last_readings(graph: EvidenceGraph, exhibit: Entry) -> dict[str, Entry]:
+def last_readings(graph: EvidenceGraph, exhibit: Exhibit) -> dict[str, Reading]:
     """By seat, for those that have not failed."""
     failed = {failure["seat"] for failure in graph.all("failure")}
     return {reading["seat"]: reading for reading in graph.readings(exhibit) if reading["seat"] not in failed}
 
 
-def is_unconfirmed(graph: EvidenceGraph, reading: Entry, parameters: Parameters) -> bool:
+def is_unconfirmed(graph: EvidenceGraph, reading: Reading, parameters: Parameters) -> bool:
     """Whether it is sure of a stance that too few of the others, having read for themselves, find there."""
     weights, seat = parameters["readers"]["parameters"]["seats"], reading["seat"]
     taken = max(sorted(reading["scores"]), key=reading["scores"].__getitem__)
@@ -139,7 +141,7 @@ def is_unconfirmed(graph: EvidenceGraph, reading: Entry, parameters: Parameters)
     return sum(others.values()) < max(parameters["tolerate"], len(others) // 3, 1) and against > weights[seat]
 
 
-def _among(part: _Part, premise: Entry, parameters: Parameters, seat: str | None) -> Entry:
+def _among(part: _Part, premise: Premise, parameters: Parameters, seat: str | None) -> Finding:
     reckonings = [one for one in part.all("reckoning") if one["premise"] == premise["id"]]
     if any(one["sums"] for one in reckonings):
         return v5.rule_premise(part, premise, parameters)
@@ -160,7 +162,7 @@ def _among(part: _Part, premise: Entry, parameters: Parameters, seat: str | None
     return found | {"verdict": DISPUTED, "probabilities": swapped, "evidence": [both[side] for side in SIDES]}
 
 
-def _by_readers(part: _Part, premise: Entry, parameters: Parameters, seat: str | None) -> Entry:
+def _by_readers(part: _Part, premise: Premise, parameters: Parameters, seat: str | None) -> Finding:
     version, readers = parameters["readers"]["version"], parameters["readers"]["parameters"]
     if version == 1:
         return v1.rule_premise(part, premise, readers)
@@ -168,10 +170,10 @@ def _by_readers(part: _Part, premise: Entry, parameters: Parameters, seat: str |
     return rule_pooled(_Checked(part, parameters, seat), premise, readers)
 
 
-def _most_typical(findings: list[Entry]) -> Entry:
+def _most_typical(findings: list[Finding]) -> Finding:
     """The least sure of those that cite what most of them cite, so that no one seat chooses the evidence."""
 
-    def first_cited(finding: Entry) -> tuple[str, ...]:
+    def first_cited(finding: Finding) -> tuple[str, ...]:
         return tuple(citation["exhibit"] for citation in finding["evidence"][:1])
 
     counts = Counter(map(first_cited, findings))

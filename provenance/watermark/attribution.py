@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Move
 from claimcourt.provenance.watermark import decoding, index, windows
 from claimcourt.provenance.watermark.keys import Keys
 from claimcourt.provenance.watermark.scan import Scan
@@ -69,7 +69,7 @@ class _Label(NamedTuple):
     method: str
 
 
-def spans(text: str, moves: Sequence[Entry], keys: Keys, method: str = "auto") -> list[Span]:
+def spans(text: str, moves: Sequence[Move], keys: Keys, method: str = "auto") -> list[Span]:
     """They cover every word, in order."""
     scan = Scan(text, {} if method == "index" else keys)
     labels, searched = [_Label(None, "index")] * len(scan.words), 0

@@ -9,7 +9,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Move
 from claimcourt.provenance.watermark import words
 from claimcourt.provenance.watermark.words import Span
 
@@ -17,7 +17,7 @@ _FEWEST_WORDS = 7  # a shorter sentence could be anybody's
 _LABEL = re.compile(r"[^:]{1,100}:\**\s")  # "scout, as claimant: "
 
 
-def matches(text: str, moves: Iterable[Entry]) -> Iterator[tuple[Span, str | None]]:
+def matches(text: str, moves: Iterable[Move]) -> Iterator[tuple[Span, str | None]]:
     """Each sentence that one seat said, and no other. A label before one is nobody's."""
     speakers: dict[int, set[str]] = defaultdict(set)
     for move in moves:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
-from claimcourt.provenance.record import Entry, millionths
+from claimcourt.provenance.entries import Move
+from claimcourt.provenance.record import millionths
 from claimcourt.provenance.watermark.detector import Signal
 from claimcourt.provenance.watermark.words import distinct_pairs
 
@@ -19,11 +20,11 @@ def signal(text: str, argument: str, scope: Scope, key: bytes) -> Signal:
     return Signal.over(set().union(*map(distinct_pairs, parts)), key)
 
 
-def recorded(found: Signal, scope: Scope, attempts: int) -> Entry:
+def recorded(found: Signal, scope: Scope, attempts: int) -> dict[str, Any]:
     return {"status": found.status, "z": millionths(found.z), "pairs": found.pairs, "of": scope, "attempts": attempts}
 
 
-def is_as_recorded(move: Entry, key: bytes) -> bool:
+def is_as_recorded(move: Move, key: bytes) -> bool:
     mark, argument = move["mark"], move.get("argument", "")
     found = signal(move["text"], argument, mark["of"], key)
     same = (found.status, found.pairs) == (mark["status"], mark["pairs"])

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import claimcourt.provenance.rulings
-from claimcourt import Workspace, audit_bundle
+from claimcourt import Claim, Document, Workspace, audit_bundle
 from claimcourt.errors import NewerFormatError
 from claimcourt.provenance.audit import audit
 from claimcourt.provenance.keys import Keyring, read_public_keys
@@ -112,6 +112,49 @@ def test_a_signed_ruling_that_does_not_follow_fails(town):
 def test_a_signed_misquotation_fails(town):
     name = resealed(town, lambda entries: entries["E1"]["quotes"][0].update(text="The tower is gold."))
     assert "exhibit E1" in failures(town.audit(name))["quotations"]
+
+
+@pytest.mark.parametrize(
+    ("change", "problem"),
+    [
+        (lambda entries: entries["S1"].pop("title"), "(source S1), title is missing"),
+        (lambda entries: entries["E1"]["quotes"][0].update(start="0"), "quotes.0.start should be a whole number"),
+        (lambda entries: entries["R1"]["scores"].update(REFUTED=True), "scores.REFUTED should be a whole number"),
+        (lambda entries: entries["ruling"].update(reason=None), "(ruling), reason should be text"),
+        (lambda entries: entries["header"].update(corpus=[]), "(header), corpus should be an object"),
+        (lambda entries: entries["M1"].update(kind=["move"]), "should be an object with a `kind` and an `id`"),
+        (lambda entries: entries["ruling"].update(kind="note"), "end with its ruling"),
+    ],
+)
+def test_a_signed_entry_of_the_wrong_shape_is_named_and_never_used(town, cli, change, problem):
+    name = resealed(town, change)
+    town.export(name, "bundle.json")
+    for result in (town.audit(name), audit_bundle("bundle.json"), town.audit_all()):
+        assert list(failures(result)) == ["entries"]
+        assert problem in failures(result)["entries"]
+    assert "Audit FAILED" in cli("audit", "bundle.json", status=1).stdout
+    assert "malformed" in cli("export", name, "--format", "markdown", status=2).stderr
+    assert name not in [listed.verdict_id for listed in town.queue()]
+
+
+def test_unknown_fields_and_kinds_are_let_through(town):
+    def extend(entries):
+        entries["E1"].update(window=[1, 2], quotes=[{**quote, "bold": True} for quote in entries["E1"]["quotes"]])
+        entries["M1"].update(kind="aside")
+
+    name = resealed(town, extend)
+    assert (town.audit(name).passed, town.verdict(name).verdict) == (True, "SUPPORTED")
+
+
+def test_a_context_document_with_a_number_for_its_id_audits(empty):
+    verdict = empty.verify(Claim("Seals swim.", context=[Document(7, "Seals swim.", "Seals", None)]))
+    assert (empty.audit(verdict.verdict_id).passed, empty.verdict(verdict.verdict_id).evidence[0].doc_id) == (True, 7)
+
+
+def test_a_later_record_format_is_not_malformed(town):
+    name = resealed(town, lambda entries: entries["header"].update(format=2, claim={"en": "The tower is granite."}))
+    with pytest.raises(NewerFormatError, match="record format 2"):
+        town.audit(name)
 
 
 def test_an_unknown_ruling_version_is_not_tampering(town):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.stances import stance
+from claimcourt.provenance.entries import Entry, Failure, Reading, Strike
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.rulings.current import is_unconfirmed, last_readings
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, Parameters
 
@@ -25,7 +26,7 @@ _STRIKES = {"no_such_exhibit": "forgery", "not_in_source": "forgery", "no_new_ev
 _BEYOND_HALF = 1.5  # hearings at fault: all of 4, 6 of 8, 10 of 16
 
 
-def faults(graph: EvidenceGraph, defences: Parameters) -> list[Entry]:
+def faults(graph: EvidenceGraph, defences: Parameters) -> list[dict[str, str]]:
     """The first of each seat's on each ground, with the `entry` that shows it."""
     first: dict[tuple[str, str], str] = {}
     for ground, entry in _faults(graph, defences):
@@ -33,7 +34,7 @@ def faults(graph: EvidenceGraph, defences: Parameters) -> list[Entry]:
     return [{"seat": seat, "ground": ground, "entry": name} for (seat, ground), name in first.items()]
 
 
-def _faults(graph: EvidenceGraph, defences: Parameters) -> Iterator[tuple[str, Entry]]:
+def _faults(graph: EvidenceGraph, defences: Parameters) -> Iterator[tuple[str, Failure | Strike | Reading]]:
     yield from (("silence", failure) for failure in graph.all("failure"))
     yield from ((_STRIKES[one["ground"]], one) for one in graph.all("strike") if one["ground"] in _STRIKES)
     for reading in (one for one in graph.standing("reading") if is_unconfirmed(graph, one, defences)):
@@ -45,7 +46,7 @@ def _faults(graph: EvidenceGraph, defences: Parameters) -> Iterator[tuple[str, E
             yield "unmoved", reading
 
 
-def explained(suspect: Entry) -> str:
+def explained(suspect: dict[str, Any]) -> str:
     commonest = max(sorted(suspect["grounds"]), key=suspect["grounds"].__getitem__)
     return (
         f"it was at fault on {suspect['at_fault']} of {suspect['hearings']} claims, mostly because {GROUNDS[commonest]}"
@@ -70,7 +71,7 @@ class Reputation:
         for fault in found:
             self._grounds[fault["seat"]][fault["ground"]] += 1
 
-    def suspects(self, rules: Rules) -> dict[str, Entry]:
+    def suspects(self, rules: Rules) -> dict[str, dict[str, Any]]:
         """With why, for the header. Never as many as half of the seats, since then the others may be at fault."""
         faulty = (seat for seat, count in self._hearings.items() if self._at_fault[seat] >= count / 2 + _BEYOND_HALF)
         shares = {seat: self._at_fault[seat] / self._hearings[seat] for seat in faulty}

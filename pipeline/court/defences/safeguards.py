@@ -9,7 +9,8 @@ from claimcourt.pipeline.court.searches import CorpusSearches
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.court.stances import answers, stance
 from claimcourt.pipeline.court.steps import Steps
-from claimcourt.provenance.record import Entry, millionths
+from claimcourt.provenance.entries import Exhibit
+from claimcourt.provenance.record import millionths
 from claimcourt.provenance.rulings.current import last_readings, voters
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO
 from claimcourt.retrievers.progressive import Excerpt, Inquiry
@@ -75,7 +76,7 @@ class Safeguards:
         crowded = swept >= _MOST_SWEPT and self._verdict() == verdict
         hearing.add("sweep", premise=self._premise["id"], sources=swept, crowded=crowded)
 
-    def _hear(self, found: Sequence[Excerpt], searches: CorpusSearches, standing: str | None = None) -> list[Entry]:
+    def _hear(self, found: Sequence[Excerpt], searches: CorpusSearches, standing: str | None = None) -> list[Exhibit]:
         debate, first = self._debate, self._first(searches)
         if not found or first not in debate.able:
             return []
@@ -84,7 +85,7 @@ class Safeguards:
         self._second_opinion(exhibits, searches, standing)
         return exhibits
 
-    def _second_opinion(self, exhibits: Sequence[Entry], searches: CorpusSearches, standing: str | None) -> None:
+    def _second_opinion(self, exhibits: Sequence[Exhibit], searches: CorpusSearches, standing: str | None) -> None:
         """The strongest other seat reads any that may go against the `standing` verdict."""
         debate, first = self._debate, self._first(searches)
         others = [
@@ -139,22 +140,22 @@ class Safeguards:
             ]
             self._steps.examine(wanted, [seat], "juror")
 
-    def _needs_reading(self, exhibit: Entry) -> bool:
+    def _needs_reading(self, exhibit: Exhibit) -> bool:
         stances = self._stances(exhibit)
         if len(stances) == 1:
             return stances != [NOT_ENOUGH_INFO] or exhibit["signals"]["relevance"] > 0
         return len(set(stances)) > 1 and not self._debate.rules.sparse
 
-    def _stances(self, exhibit: Entry) -> list[str]:
+    def _stances(self, exhibit: Exhibit) -> list[str]:
         return [stance(reading["scores"]) for reading in last_readings(self._graph, exhibit).values()]
 
-    def _clustered(self, exhibits: Sequence[Entry], verdict: str) -> list[Entry]:
+    def _clustered(self, exhibits: Sequence[Exhibit], verdict: str) -> list[Exhibit]:
         """Those that are flagged, or that some seat reads as the verdict."""
         sided = verdict != NOT_ENOUGH_INFO
         return [one for one in exhibits if "flags" in one or (sided and verdict in self._stances(one))]
 
     @property
-    def _exhibits(self) -> list[Entry]:
+    def _exhibits(self) -> list[Exhibit]:
         return self._graph.exhibits(self._premise)
 
     def _verdict(self) -> str:

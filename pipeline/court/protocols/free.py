@@ -26,7 +26,7 @@ def _rounds(steps: Steps) -> tuple[int, str]:
             return number - 1, "converged"
         turn = Turn(number, seat, UNCAST)
         if number <= debate.rounds:  # the first speakers look for what would overturn the last thing that they heard
-            moves = map(debate.graph.__getitem__, debate.briefing(turn).heard)
+            moves = (debate.graph[name] for name in debate.briefing(turn).heard)
             heard = [move["verdict"] for move in moves if "verdict" in move]
             steps.search(turn, "pro" if not heard or heard[-1] in (REFUTED, NOT_ENOUGH_INFO) else "contra")
         steps.speak([turn], "cross_examine")

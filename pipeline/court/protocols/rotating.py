@@ -10,7 +10,8 @@ from claimcourt.pipeline.court.seats import ROLES, roles_in
 from claimcourt.pipeline.court.stances import answers, stance
 from claimcourt.pipeline.court.steps import Steps
 from claimcourt.pipeline.court.turns import challenge
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.entries import Exhibit, Finding
+from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, SUPPORTED
 
 
@@ -46,7 +47,7 @@ class _Rotation:
     def _turn(self, number: int, role: str) -> Turn:
         return Turn(number, roles_in(number if self._rules.rotation else 1, self._debate.seats)[role], role)
 
-    def _present(self, exhibits: Sequence[Entry], turn: Turn) -> None:
+    def _present(self, exhibits: Sequence[Exhibit], turn: Turn) -> None:
         """A local first seat reads each new exhibit, if it hears whoever fetched it. Others read what is contested."""
         first = self._debate.seats[0]
         screens = first != turn.seat and not first.is_llm and self._debate.hears(first, turn.seat.name)
@@ -110,7 +111,7 @@ class _Rotation:
                         self._debate.move(turn, "present", reading)
         self._steps.speak([turn for turn in turns if turn.seat.is_llm], task)
 
-    def _contested(self, turn: Turn) -> list[tuple[Entry, str]]:
+    def _contested(self, turn: Turn) -> list[tuple[Exhibit, str]]:
         """Of the exhibits that the seat knows of. First it presents any that no able seat has read."""
         known = self._debate.briefing(turn).exhibits
         for exhibit in filter(self._debate.is_unheard, known):
@@ -123,7 +124,7 @@ class _Rotation:
             return SUPPORTED
         return max(answers(self._debate.premise), key=self._debate.finding()["probabilities"].__getitem__)
 
-    def _reason_to_stop(self, finding: Entry, number: int) -> str | None:
+    def _reason_to_stop(self, finding: Finding, number: int) -> str | None:
         verdict, rules = finding["verdict"], self._rules
         # Missing evidence is not a stable position until the claimant has searched again.
         stable = verdict == self._verdict and not self._shaken and (number > 1 or verdict != NOT_ENOUGH_INFO)
@@ -138,5 +139,5 @@ class _Rotation:
         most = min(self._debate.rounds, MOST_ROUNDS if rules.sparse else rules.most_turns // len(ROLES))
         return "limit" if number >= most else None
 
-    def _settled(self, finding: Entry) -> bool:
+    def _settled(self, finding: Finding) -> bool:
         return bool(finding["probabilities"][finding["verdict"]] >= self._rules.settled_at * MILLION)

@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from claimcourt.corpora.splitting import sentence_spans
 from claimcourt.pipeline.llm.chat import estimated_tokens
 from claimcourt.pipeline.llm.prompts import quoted
-from claimcourt.provenance.record import Entry
+from claimcourt.provenance.entries import Move, MoveId
 
 MOST_ARGUMENTS = 6
 MOST_TOKENS = 500
 
 
-def in_full(moves: Sequence[Entry]) -> dict[str, str]:
+def in_full(moves: Sequence[Move]) -> dict[MoveId, str]:
     return {move["id"]: _line(move, move["text"]) for move in _arguments(moves)}
 
 
-def digest(moves: Sequence[Entry]) -> dict[str, str]:
+def digest(moves: Sequence[Move]) -> dict[MoveId, str]:
     """The core of an argument is its answer, its citations and its first sentence."""
     lines = {}
     for move in _arguments(moves)[-MOST_ARGUMENTS:]:
@@ -28,7 +28,7 @@ def digest(moves: Sequence[Entry]) -> dict[str, str]:
     return lines
 
 
-def _arguments(moves: Sequence[Entry]) -> list[Entry]:
+def _arguments(moves: Sequence[Move]) -> list[Move]:
     """Where a seat sums up its turn, the summary speaks for the turn's other moves. A ruling is not an argument."""
     summed_up = {(move["seat"], move["round"]) for move in moves if move["move"] == "argue"}
     return [
@@ -38,7 +38,7 @@ def _arguments(moves: Sequence[Entry]) -> list[Entry]:
     ]
 
 
-def _line(move: Entry, text: str) -> str:
+def _line(move: Move, text: str) -> str:
     """Seats' words go in as quoted data too. How sure they sounded is left out."""
     cites = ", ".join(citation["exhibit"] for citation in move.get("cites", ()))
     answer = f" answered {move['verdict']}{f' on {cites}' if cites else ''}" if "verdict" in move else ""

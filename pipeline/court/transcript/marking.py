@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from claimcourt.provenance.record import Entry
 from claimcourt.provenance.watermark import choice, turns
 from claimcourt.provenance.watermark.choice import Wording
 from claimcourt.provenance.watermark.detector import FEWEST_PAIRS, Signal
@@ -31,7 +31,7 @@ class Marker:
         self.keys = keys
         self._said: set[Pair] = set()
 
-    def worded(self, seat: str, sentences: Sequence[Wording], prose: Prose | None = None) -> Entry:
+    def worded(self, seat: str, sentences: Sequence[Wording], prose: Prose | None = None) -> dict[str, Any]:
         """A move's `text` and `mark`. Any `prose` goes after the first sentence."""
         if seat not in self.keys:
             return {"text": plain(sentences, prose)}

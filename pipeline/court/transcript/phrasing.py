@@ -6,8 +6,9 @@ from functools import cache
 
 from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.court.transcript.phrasebook import GROUNDS, PHRASES, SENTENCES
+from claimcourt.provenance.entries import ExhibitId, Move, Reckoning
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.record import MILLION, Entry
+from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.verdicts import VERDICTS
 from claimcourt.provenance.watermark import choice
 from claimcourt.provenance.watermark.choice import Wording
@@ -16,10 +17,10 @@ _LONGEST_TITLE = 70
 _NESTED_QUOTES = str.maketrans('"“”', "'‘’")
 
 
-def sentences(move: Entry, graph: EvidenceGraph) -> list[Wording]:
+def sentences(move: Move, graph: EvidenceGraph) -> list[Wording]:
     """For a language model's own `argument`, the two that frame it."""
     if move["move"] == "abstain":
-        return [choice.filled(_parsed(SENTENCES["abstain"]), graph[move["reckoning"]])]
+        return [choice.filled(_parsed(SENTENCES["abstain"]), {"doubt": graph[move["reckoning"]]["doubt"]})]
     if move["move"] in ("rule", "argue", "reckon"):
         return _position(move, graph)
     reading, name = graph[move["reading"]], move["exhibit"]
@@ -35,15 +36,15 @@ def sentences(move: Entry, graph: EvidenceGraph) -> list[Wording]:
     return [choice.filled(raised, values | _details(move)), finding, outcome]
 
 
-def working(reckoning: Entry) -> str:
+def working(reckoning: Reckoning) -> str:
     return ". ".join(dict.fromkeys(done["working"] for done in reckoning["sums"]))
 
 
-def ground(challenge: Entry) -> str:
+def ground(challenge: Move) -> str:
     return choice.first(choice.filled(_parsed(GROUNDS[challenge["ground"]]), _details(challenge)))
 
 
-def source_name(graph: EvidenceGraph, exhibit: str) -> str:
+def source_name(graph: EvidenceGraph, exhibit: ExhibitId) -> str:
     source = graph[graph[exhibit]["source"]]
     return short(source["title"] if any(map(str.isalnum, source["title"])) else source["doc_id"])
 
@@ -53,7 +54,7 @@ def short(text: str) -> str:
     return f'"{name if len(name) <= _LONGEST_TITLE else name[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"}"'
 
 
-def _position(move: Entry, graph: EvidenceGraph) -> list[Wording]:
+def _position(move: Move, graph: EvidenceGraph) -> list[Wording]:
     named = [f"{one['exhibit']} ({source_name(graph, one['exhibit'])})" for one in move.get("cites", ())]
     cited = " and ".join(filter(None, (", ".join(named[:-1]), *named[-1:])))
     if move["move"] == "rule":
@@ -73,7 +74,7 @@ def _position(move: Entry, graph: EvidenceGraph) -> list[Wording]:
     return [choice.filled(_parsed(SENTENCES[name], standing=standing), values) for name in names]
 
 
-def _details(challenge: Entry) -> dict[str, str]:
+def _details(challenge: Move) -> dict[str, str]:
     return {"detail": challenge["detail"], "quoted": f'"{challenge["detail"]}"'}
 
 
