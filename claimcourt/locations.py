@@ -24,7 +24,7 @@ def is_path(target: PathLike) -> bool:
 
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    with replacing_path(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+    with replacing_path(path) as unfinished, unfinished.open("w", encoding=encoding, newline="") as file:
         yield file
 
 
@@ -34,13 +34,13 @@ def replacing_path(path: Path) -> Iterator[Path]:
     if path.is_symlink() or (path.exists() and not path.is_file()):  # renaming would replace /dev/stdout itself
         yield path
         return
-    draft = path.with_name(f"{path.name}.partial")
+    unfinished = path.with_name(f"{path.name}.partial")
     try:
-        draft.touch()
+        unfinished.touch()
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from error
     try:
-        yield draft
-        draft.replace(path)
+        yield unfinished
+        unfinished.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)

@@ -117,7 +117,7 @@ def _workbook(path: Path, headers: Sequence[str]) -> Iterator[Callable[[Sequence
             cell.font = Font(bold=True)
         return cell
 
-    with replacing_path(path) as draft, draft.open("wb") as file:
+    with replacing_path(path) as unfinished, unfinished.open("wb") as file:
         sheet.append([made(_cell(header), bold=True) for header in headers])
         try:
             yield lambda cells: sheet.append(list(map(made, cells)))

@@ -27,7 +27,7 @@ from claimcourt.pipeline.drafts.findings import DraftCheck, check_draft
 from claimcourt.pipeline.drafts.manuscripts import read_manuscript
 from claimcourt.pipeline.evaluation.report import Evaluation, evaluate
 from claimcourt.pipeline.inputs.claimfiles import ParsedRows, RowFile, read_claims, read_labelled, read_with_any_labels
-from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.inputs.claims import Claim, LabelledClaim, Unreadable
 from claimcourt.pipeline.inputs.questions import Question, read_questions
 from claimcourt.pipeline.results.decisions import Decision
 from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
@@ -262,7 +262,7 @@ class Workspace:
 
     def evaluate(
         self,
-        labelled: PathLike,
+        labelled: PathLike | list[LabelledClaim],
         *,
         effort: str | None = None,
         debate: bool = True,
@@ -272,7 +272,9 @@ class Workspace:
         **court: Unpack[CourtOptions],
     ) -> Evaluation:
         """Verify a file of labelled claims, and measure the verdicts against the labels."""
-        rows = read_labelled(RowFile(Path(labelled), claim_column, encoding))
+        rows = (
+            labelled if isinstance(labelled, list) else read_labelled(RowFile(Path(labelled), claim_column, encoding))
+        )
         return evaluate(self._batch([row.claim for row in rows], effort, debate, True, court), rows, progress)
 
     def stress(

@@ -73,9 +73,9 @@ def read_public_keys(path: Path) -> list[PublicKey]:
 
 def _publish(path: Path, line: str) -> None:
     """Write whole or not at all, with mode 0600, and never over a file that another process has just made."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent) as draft:
-        draft.write(f"{line}\n")
-        draft.flush()
-        os.fsync(draft.fileno())
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent) as unfinished:
+        unfinished.write(f"{line}\n")
+        unfinished.flush()
+        os.fsync(unfinished.fileno())
         with suppress(FileExistsError):
-            os.link(draft.name, path)
+            os.link(unfinished.name, path)

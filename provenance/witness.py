@@ -40,9 +40,9 @@ class Witness:
                 _logger.warning("The log is not what it was. Run `claimcourt audit --all`.")
             self._warned = True
             return
-        draft = self.path.with_name(f"{self.path.name}.{os.urandom(4).hex()}")
-        draft.write_text(log.checkpoint(), "utf-8", newline="")
-        draft.replace(self.path)
+        unfinished = self.path.with_name(f"{self.path.name}.{os.urandom(4).hex()}")
+        unfinished.write_text(log.checkpoint(), "utf-8", newline="")
+        unfinished.replace(self.path)
 
 
 def read_checkpoint(path: Path) -> str:

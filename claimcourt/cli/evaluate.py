@@ -54,7 +54,7 @@ def command(labelled: Path, plots: Path | None, no_debate: bool, as_json: bool, 
 
     rows = read_labelled(RowFile(labelled, settings["claim_column"], settings["encoding"]))
     with progress("claims", len(rows)) as advance:
-        evaluation = open_workspace().evaluate(labelled, debate=not no_debate, progress=advance, **settings)
+        evaluation = open_workspace().evaluate(rows, debate=not no_debate, progress=advance, **settings)
     if as_json:
         click.echo(json.dumps(evaluation.to_dict()))
     else:

@@ -28,7 +28,7 @@ class Choice:
 
 
 Wording = tuple[str | Blank | Choice, ...]
-_Drafts = dict[str | None, tuple[float, str]]  # by last word: the best total so far, and its text
+_Versions = dict[str | None, tuple[float, str]]  # by last word: the best total so far, and its text
 
 
 def parse(pattern: str, phrases: Mapping[str, str]) -> Wording:
@@ -78,23 +78,23 @@ def favoured(sentences: Sequence[Wording], key: bytes, said: Collection[Pair] = 
 
     chosen, last = [], None
     for sentence in sentences:
-        last, (_, text) = max(_extended({last: (0.0, "")}, sentence, gain).items(), key=lambda draft: draft[1])
+        last, (_, text) = max(_extended({last: (0.0, "")}, sentence, gain).items(), key=lambda version: version[1])
         chosen.append(text)
     return chosen
 
 
-def _extended(drafts: _Drafts, wording: Wording, gain: Callable[[Pair], float]) -> _Drafts:
+def _extended(versions: _Versions, wording: Wording, gain: Callable[[Pair], float]) -> _Versions:
     for part in wording:
         if isinstance(part, Choice):
-            grown = [draft for one in part.wordings for draft in _extended(drafts, one, gain).items()]
+            grown = [version for one in part.wordings for version in _extended(versions, one, gain).items()]
         else:
             added, grown = _words(str(part)), []
-            for last, (total, text) in drafts.items():
+            for last, (total, text) in versions.items():
                 for word in added:
                     total, last = total + (gain((last, word)) if last and word else 0), word
                 grown.append((last, (total, text + str(part))))
-        drafts = dict(sorted(grown, key=lambda draft: draft[1]))
-    return drafts
+        versions = dict(sorted(grown, key=lambda version: version[1]))
+    return versions
 
 
 @lru_cache(maxsize=4096)

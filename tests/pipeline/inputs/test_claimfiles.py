@@ -66,10 +66,10 @@ def test_rows_that_overflow_to_disk_come_back_the_same_each_time(write, monkeypa
     assert [row.columns for row in rows] == [row.columns for row in expected]
 
 
-@pytest.mark.parametrize("command", ["verify", "decide"])
+@pytest.mark.parametrize("command", ["verify", "decide", "eval"])
 def test_a_command_parses_its_file_once(town, cli, write, monkeypatch, command):
     parsed, parse = [], claimfiles.table_records
     monkeypatch.setattr(claimfiles, "table_records", lambda path, *rest: parsed.append(path) or parse(path, *rest))
     row = {"claim": "The tower is granite.", "question": "What is the tower?", "options": ["granite", "wood"]}
-    cli(command, write("rows.jsonl", [row]), "-o", "out.jsonl")
+    cli(command, write("rows.jsonl", [row | {"label": "SUPPORTED"}]), "--json")
     assert [path.name for path in parsed] == ["rows.jsonl"]
