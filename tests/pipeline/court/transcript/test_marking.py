@@ -214,14 +214,12 @@ def test_a_running_record_checks_itself_every_five_rounds():
 
 
 def test_a_record_that_changed_is_not_sealed_and_the_batch_goes_on(town, monkeypatch):
-    hold = protocols.PROTOCOLS["rotating"]
-
     def careless(steps):
-        hold(steps)
+        protocols.hold_debate(steps)
         if "ferry" in steps.debate.premise["text"]:
             steps.debate.graph["R1"]["scores"]["SUPPORTED"] += 1
 
-    monkeypatch.setitem(protocols.PROTOCOLS, "rotating", careless)
+    monkeypatch.setattr("claimcourt.pipeline.run.road.hold_debate", careless)
     spoilt, sound = town.verify_many(["The ferry is free.", "The tower is granite."], gate=False)
     assert (spoilt.verdict, sound.verdict, town.audit_all().verdicts) == ("ERROR", "SUPPORTED", 1)
     assert "changed during the hearing" in spoilt.error
