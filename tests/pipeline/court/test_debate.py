@@ -44,10 +44,16 @@ def test_a_sustained_challenge_sends_the_claim_back_with_roles_rotated(town, spl
 
 def test_every_move_rests_on_a_reading_or_rules_and_the_last_says_why_it_stops(town, split_court):
     _, entries = record(town, "The beach is safe.", effort="thorough")
-    moves = entries("move")
-    assert all(move["move"] == "rule" or move["reading"] in {r["id"] for r in entries("reading")} for move in moves)
-    assert moves[-1]["stop"] in ("confident", "stable", "nothing_new", "limit")
-    assert len({(move["round"], move["role"]) for move in moves}) <= 20
+    moves, readings = entries("move"), {reading["id"]: reading for reading in entries("reading")}
+    argued = [move for move in moves if move["move"] != "rule"]
+    assert {move["move"] for move in argued} == {"present", "challenge", "concede"}
+    for move in argued:
+        assert all(move[field] == readings[move["reading"]][field] for field in ("exhibit", "seat", "role", "round"))
+    assert len({move["reading"] for move in argued}) == len(argued)
+    # The challenge unsettles the first round, and the second fetches nothing that the first didn't have.
+    rulings = [move for move in moves if move["move"] == "rule"]
+    assert [(move["round"], move["stop"]) for move in rulings] == [(1, None), (2, "nothing_new")]
+    assert moves[-1] == rulings[-1]
 
 
 @pytest.mark.parametrize(("first_says", "shown"), [("SUPPORTED", ["quoted"]), ("NOT_ENOUGH_INFO", ["quoted", "more"])])

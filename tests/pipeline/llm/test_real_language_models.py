@@ -73,10 +73,28 @@ def test_a_local_model_writes_valid_json_and_contacts_no_host(empty, folder, ent
     attempts = []
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
     monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: attempts.append(address))
-    seats = [Seat("counsel", model=MODEL, max_new_tokens=200)]
-    [verdict] = empty.verify_many([Claim("The gate is open.", context="The gate is open.")], seats=seats, debate=False)
-    assert verdict.cost.tokens > 0
-    assert verdict.error is None or "No seat gave an answer that stands" in verdict.error  # it often misquotes
+    complete, heard = LocalModel.complete, []
+
+    def overheard(model, prompt):
+        """A claim that fails leaves no record to read the replies from."""
+        heard.append(reply := complete(model, prompt))
+        return reply
+
+    monkeypatch.setattr(LocalModel, "complete", overheard)
+    seats, source = [Seat("counsel", model=MODEL, max_new_tokens=200)], "The gate is open."
+    [verdict] = empty.verify_many([Claim(source, context=source)], seats=seats, debate=False)
+    assert verdict.cost.tokens == sum(reply.prompt_tokens + reply.reply_tokens for reply in heard) > 0
+    opinion = json.loads(heard[0].text)
+    assert list(opinion) == ["check", "citations", "verdict", "confidence", "argument"]
+    assert opinion["verdict"] in verdict.probabilities and 0 <= opinion["confidence"] <= 100
+    assert all((set(one), one["exhibit"]) == ({"exhibit", "stance", "quote"}, "E1") for one in opinion["citations"])
+    # It often misquotes. The claim must fail if it did, and only then.
+    backed = {one["stance"] for one in opinion["citations"] if one["quote"].lower().strip(" .") in source.lower()}
+    needed = {"NOT_ENOUGH_INFO": set(), "DISPUTED": {"SUPPORTED", "REFUTED"}}.get(
+        opinion["verdict"], {opinion["verdict"]}
+    )
+    assert (verdict.verdict != "ERROR") == (needed <= backed)
+    assert ("No seat gave an answer that stands" in verdict.reason) == (verdict.verdict == "ERROR")
     decision = empty.decide(QUESTION, OPTIONS, seats=seats, debate=False)
     replies = {tuple(json.loads(call["reply"])) for call in entries(empty, decision, "call")}
     assert replies == {("check", "verdict", "confidence", "argument")}
