@@ -1,13 +1,17 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
-.PHONY: demo test lint models docs
+.PHONY: demo test test-quick lint models docs
 
 demo: models
 	PATH="$(CURDIR)/$(BIN):$$PATH" examples/demo.sh
 
 test: models
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
+	$(PYTEST)
+
+test-quick: .venv/installed
+	$(PYTEST) -m "not (models or browser or slow)"
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,4 +1,7 @@
 import json
+import os
+import shutil
+import tempfile
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +14,38 @@ from hypothesis import settings
 
 from claimcourt import Document, Seat, Workspace
 from claimcourt.cli import main
+from claimcourt.pipeline.models.hub import Checkpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("long", max_examples=10_000, deadline=None, database=None)  # pytest --hypothesis-profile long
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+MEMORY, ROOM_NEEDED = "/dev/shm", 2 << 30
+MARKER_OF_FIXTURE = {"harbour": "models", "browsing": "browser"}
+
+
+def pytest_configure():
+    """Most tests make a workspace, and on a disk they spend a third of their time waiting for it to be synced."""
+    if "TMPDIR" not in os.environ and os.access(MEMORY, os.W_OK) and shutil.disk_usage(MEMORY).free > ROOM_NEEDED:
+        os.environ["TMPDIR"] = tempfile.tempdir = MEMORY
+
+
+def pytest_itemcollected(item):
+    for fixture in MARKER_OF_FIXTURE.keys() & item.fixturenames:
+        item.add_marker(MARKER_OF_FIXTURE[fixture])
+
+
+@pytest.fixture(autouse=True)
+def real_models_need_the_marker(request, monkeypatch):
+    fetch = Checkpoint.fetch
+
+    def fetch_if_marked(checkpoint):
+        folder = fetch(checkpoint)
+        assert request.node.get_closest_marker("models"), f"This test loads {checkpoint.name}: mark it `models`."
+        return folder
+
+    monkeypatch.setattr(Checkpoint, "fetch", fetch_if_marked)
 
 
 @pytest.fixture(autouse=True)

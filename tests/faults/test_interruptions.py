@@ -68,6 +68,7 @@ def assert_every_kill_is_recovered(command, state, **faults):
     return steps, undisturbed
 
 
+@pytest.mark.slow
 def test_a_first_ingest_that_is_killed_ends_the_same():
     steps, (corpora, found) = assert_every_kill_is_recovered(INGEST, corpus_state, settings=SMALL_COMMITS)
     assert {"CREATE", "INSERT documents", "index words", "index vectors", "os.rename"} <= set(steps)
@@ -75,6 +76,7 @@ def test_a_first_ingest_that_is_killed_ends_the_same():
     assert found == sorted((f"notes/{name}.txt", text) for name, text in NOTES.items())
 
 
+@pytest.mark.slow
 def test_an_update_that_is_killed_ends_the_same(cli, write):
     cli(*INGEST)
     write("notes/tower.txt", "The tower is brick.")
@@ -84,6 +86,7 @@ def test_an_update_that_is_killed_ends_the_same(cli, write):
     assert [text for _, text in found] == [NOTES["beach"], NOTES["ferry"], "The lamp burns oil.", "The tower is brick."]
 
 
+@pytest.mark.slow
 def test_a_batch_that_is_killed_ends_the_same(cli):
     cli(*INGEST)
     steps, _ = assert_every_kill_is_recovered(VERIFY, verdict_state)

@@ -146,6 +146,7 @@ def test_no_route_reads_or_writes_a_path_that_the_caller_names(client, town, wri
     assert town.ingest(Path(), sync=True).removed == []
 
 
+@pytest.mark.slow
 def test_no_request_that_schemathesis_makes_from_the_spec_gets_a_500(client, town):
     town.verify(BEACH)
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{client.base_url}/v1/openapi.json"]
