@@ -110,6 +110,10 @@ class Workspace:
         """Embed the corpus again after a change of `profile`. Returns whether it needed that."""
         return self._resources.reindex(progress)
 
+    def use_profile(self, profile: str, *, progress: Callable[[], None] = _quiet) -> None:
+        """Set `profile` in `config.toml`, and embed each corpus again for it."""
+        self._resources.use_profile(profile, progress)
+
     def corpora(self) -> list[CorpusInfo]:
         names = corpus_names(self._resources.db) if self._resources.exists else []
         return [Corpus(self._resources.db, name).snapshot().info() for name in names]

@@ -14,6 +14,8 @@ _OTHER_SCRIPT = re.compile(r"[^\W\d_\u0000-\u03ff\u1e00-\u1fff\u2100-\u214f]")  
 # Nats by which another language must beat English: on all the words, and on those that aren't names.
 _MARGIN, _MARGIN_WITHOUT_NAMES = 10.0, 2.0
 _FEWEST_WORDS = 3
+_SHORT = 4  # letters
+_TABLE_CELLS = re.compile(r"\|.*\|")  # mostly names, in whatever language
 # Rarer languages are taken for their neighbours. With them in, so are English names.
 _KNOWN = "ar bg bn ca cs da de el en es fa fi fr he hi hr hu id it ja ko nl no pl pt ro ru sv sw ta th tr uk vi zh"
 
@@ -30,10 +32,17 @@ def _other_language(sample: str) -> str | None:
         return _likeliest(sample)[0]
     if len(words) < _FEWEST_WORDS or len(_ONLY_ENGLISH.findall(sample)) >= _PLAINLY_ENGLISH * len(words):
         return None
-    sample = sample.lower() if sample.isupper() else sample
+    sample = _TABLE_CELLS.sub(" ", sample.lower() if sample.isupper() else sample)
     language, margin = _likeliest(sample)
-    unnamed = " ".join(word for word in _WORD.findall(sample) if word.islower())
-    return language if margin > _MARGIN and unnamed and _likeliest(f" {unnamed} ")[1] > _MARGIN_WITHOUT_NAMES else None
+    unnamed = [word for word in _WORD.findall(sample) if word.islower()]
+    if margin <= _MARGIN or not unnamed or _lead(unnamed) <= _MARGIN_WITHOUT_NAMES:
+        return None
+    # A name typed in lower case passes for a word, but few names are as short as "at" or "has".
+    return None if _lead([word for word in unnamed if len(word) <= _SHORT]) < 0 else language
+
+
+def _lead(words: list[str]) -> float:
+    return _likeliest(f" {' '.join(words)} ")[1] if words else 0.0
 
 
 def _likeliest(text: str) -> tuple[str, float]:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import itemgetter
 
 import sentencex
 
+from claimcourt.corpora import json_text
 from claimcourt.corpora.documents import Document, Passage
 from claimcourt.corpora.languages import other_language
 
@@ -27,6 +30,21 @@ _SPACE_OR_CLOSING_QUOTE = re.compile(r"""[\s"“”]""")
 
 def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     """The sentences of `text[start:end]`, without surrounding space or Markdown's list and heading marks."""
+    if members := json_text.members(text):
+        return _json_sentences(text, members, start, len(text) if end is None else end)
+    return _prose_sentences(text, start, end)
+
+
+def _json_sentences(text: str, members: Sequence[Span], start: int, end: int) -> list[Span]:
+    """A long string is prose."""
+    found: list[Span] = []
+    for member in members[bisect_right(members, start, key=itemgetter(1)) : bisect_left(members, (end, 0))]:
+        first, last = max(member[0], start), min(member[1], end)
+        found += _prose_sentences(text, first, last) if last - first > json_text.LONGEST_MEMBER else [(first, last)]
+    return found
+
+
+def _prose_sentences(text: str, start: int, end: int | None) -> list[Span]:
     part = text[start:end]
     language = other_language(part) or "en"
     return [

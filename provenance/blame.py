@@ -1,4 +1,4 @@
-"""What a verdict hangs on: its ruling, recomputed without each source, challenge and seat."""
+"""What a verdict hangs on: its ruling, recomputed without each source, challenge, objection and seat."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from claimcourt.provenance.entries import Entry
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
 
-_RESTS_ON = ("source", "exhibit", "reading", "reckoning")
+_RESTS_ON = ("source", "exhibit", "reading", "reckoning", "joint", "objection")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ def _suspects(graph: EvidenceGraph) -> Iterator[tuple[str, str, str, Callable[[E
     for move in (move for move in graph.all("move") if move["move"] == "challenge"):
         outcome = "sustained" if move["sustained"] else "not sustained"
         yield "challenge", move["id"], f"{move['seat']} on {move['exhibit']}: {move['ground']}, {outcome}", move.__eq__
-    own = [*graph.standing("reading"), *graph.standing("move"), *graph.all("reckoning")]
+    for one in graph.standing("objection"):
+        yield "objection", one["id"], f"{one['seat']} on {' and '.join(one['exhibits'])}: {one['ground']}", one.__eq__
+    own = [*graph.standing("reading"), *graph.standing("joint"), *graph.standing("move"), *graph.all("reckoning")]
     for seat in dict.fromkeys(entry["seat"] for entry in own):
         # The exhibits that it fetched stay, for what the other seats made of them.
         yield "seat", seat, "its readings and moves", [entry for entry in own if entry["seat"] == seat].__contains__
@@ -73,7 +75,12 @@ def without(entries: Sequence[Entry], goes: Callable[[Entry], bool]) -> Iterator
     """Nor anything that rests on what goes."""
     gone: set[str] = set()
     for entry in entries:
-        rests = entry["kind"] in ("exhibit", "reading", "move") and any(entry.get(name) in gone for name in _RESTS_ON)
+        rests = (
+            entry["kind"] != "source"
+            and entry["kind"] != "strike"
+            and any(entry.get(name) in gone for name in _RESTS_ON)
+        )
+        rests |= entry["kind"] == "joint" and not gone.isdisjoint(entry["exhibits"])
         sums = entry["sums"] if entry["kind"] == "reckoning" else ()
         rests |= any(cell["exhibit"] in gone for done in sums for cell in done["cells"])
         if rests or goes(entry):

@@ -35,7 +35,7 @@ def quotations(entries: Sequence[Entry], texts: Mapping[str, str]) -> Outcome:
             return "failed", f"the text of {titles.get(digest, 'an unknown source')} is not the one that was read"
     checked = unchecked = 0
     for number, entry in enumerate(entries):
-        for quote in entry["quotes"] if entry["kind"] == "exhibit" or entry["kind"] == "reading" else ():
+        for quote in entry["quotes"] if entry["kind"] in ("exhibit", "reading", "extract") else ():
             exhibit = named[entry.get("exhibit", entry["id"])]
             text = texts.get(named[exhibit["source"]]["sha256"])
             if text is None:

@@ -14,6 +14,8 @@ ExhibitId = NewType("ExhibitId", str)
 ReadingId = NewType("ReadingId", str)
 MoveId = NewType("MoveId", str)
 ReckoningId = NewType("ReckoningId", str)
+JointId = NewType("JointId", str)
+ObjectionId = NewType("ObjectionId", str)
 
 Scores = dict[str, int]  # millionths, by stance, verdict or option
 AsGiven = Annotated[str, "unchecked"]  # a program's own `Document`, as context, may have a number or None here
@@ -165,6 +167,45 @@ class Reading(InTurn):
     scores: Scores
 
 
+class Joint(InTurn):
+    """A reading of several exhibits as one text."""
+
+    kind: Literal["joint"]
+    id: JointId
+    premise: PremiseId
+    exhibits: list[ExhibitId]
+    text: str
+    scores: Scores
+
+
+class Objection(InTurn):
+    """To a `detail` of the premise. Its test is to read `statement`, which has the `rival` there, as in `reading`."""
+
+    kind: Literal["objection"]
+    id: ObjectionId
+    premise: PremiseId
+    exhibits: list[ExhibitId]
+    reading: ReadingId  # or a joint one's
+    ground: str
+    detail: str
+    rival: NotRequired[str]
+    in_source: NotRequired[bool]
+    statement: NotRequired[str]
+    scores: NotRequired[Scores]
+
+
+class Extract(TypedDict):
+    """The fewest sentences of a cited exhibit that keep a seat's reading of it."""
+
+    kind: Literal["extract"]
+    id: str
+    exhibit: ExhibitId
+    seat: str
+    quotes: list[Quotation]
+    text: str
+    scores: Scores
+
+
 class Gate(TypedDict):
     kind: Literal["gate"]
     id: str
@@ -181,6 +222,8 @@ class _MoveDetails(TypedDict, total=False):
     exhibit: ExhibitId
     reading: ReadingId
     reckoning: ReckoningId
+    joint: JointId
+    objection: ObjectionId
     verdict: str
     confidence: int
     cites: list[Cite]
@@ -286,6 +329,9 @@ Entry = (
     | Exhibit
     | Unread
     | Reading
+    | Joint
+    | Objection
+    | Extract
     | Gate
     | Move
     | Reckoning
@@ -301,6 +347,7 @@ Entry = (
 # For the kinds that a record may have several of. Any other's id is its kind.
 ID_PREFIXES = {"premise": "P", "source": "S", "exhibit": "E", "unread": "U", "reading": "R", "gate": "G", "move": "M"}
 ID_PREFIXES |= {"reckoning": "K", "call": "C", "strike": "X", "failure": "F", "sweep": "W", "fault": "T"}
+ID_PREFIXES |= {"joint": "J", "objection": "O", "extract": "Q"}
 
 
 def header_of(entries: Sequence[Entry]) -> Header:

@@ -12,12 +12,17 @@ from claimcourt.provenance.entries import (
     Entry,
     Exhibit,
     ExhibitId,
+    Extract,
     Failure,
     Fault,
     Gate,
     Header,
+    Joint,
+    JointId,
     Move,
     MoveId,
+    Objection,
+    ObjectionId,
     Premise,
     PremiseId,
     Reading,
@@ -58,9 +63,20 @@ class EvidenceGraph:
                 self._link(name, entry["premise"])
             case "reading":
                 self._link(entry["exhibit"], name, self[entry["exhibit"]]["premise"])
+            case "joint":
+                for exhibit in entry["exhibits"]:
+                    self._link(exhibit, name, entry["premise"])
+            case "objection":
+                self._link(entry["reading"], name, entry["premise"])
+            case "extract":
+                self._link(entry["exhibit"], name)
             case "move":
                 self._link(
-                    *(entry[field] for field in ("exhibit", "reading", "reckoning") if field in entry),
+                    *(
+                        entry[field]
+                        for field in ("exhibit", "reading", "reckoning", "joint", "objection")
+                        if field in entry
+                    ),
                     name,
                     entry["premise"],
                 )
@@ -100,6 +116,10 @@ class EvidenceGraph:
     def __getitem__(self, name: MoveId) -> Move: ...
     @overload
     def __getitem__(self, name: ReckoningId) -> Reckoning: ...
+    @overload
+    def __getitem__(self, name: JointId) -> Joint: ...
+    @overload
+    def __getitem__(self, name: ObjectionId) -> Objection: ...
     def __getitem__(self, name: str) -> Any:
         return self.network.nodes[name]["entry"]
 
@@ -129,6 +149,8 @@ class EvidenceGraph:
     def all(self, kind: Literal["fault"]) -> list[Fault]: ...
     @overload
     def all(self, kind: Literal["review"]) -> list[Review]: ...
+    @overload
+    def all(self, kind: Literal["extract"]) -> list[Extract]: ...
     def all(self, kind: str) -> list[Any]:
         return self._all(kind)
 
@@ -136,6 +158,10 @@ class EvidenceGraph:
     def standing(self, kind: Literal["reading"]) -> list[Reading]: ...
     @overload
     def standing(self, kind: Literal["move"]) -> list[Move]: ...
+    @overload
+    def standing(self, kind: Literal["joint"]) -> list[Joint]: ...
+    @overload
+    def standing(self, kind: Literal["objection"]) -> list[Objection]: ...
     def standing(self, kind: str) -> list[Any]:
         """Those that no failed seat made."""
         failed = {failure["seat"] for failure in self.all("failure")}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from claimcourt.corpora.documents import Document, Passage
 from claimcourt.corpora.embedding import Embedder
@@ -13,13 +13,16 @@ from claimcourt.corpora.index import Searchable
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import Span
 from claimcourt.retrievers.hybrid import Match, hybrid_search
+from claimcourt.retrievers.naming import siblings_of_the_named
 from claimcourt.retrievers.queries import Side, coverage, side_queries, uncovered_words
 from claimcourt.retrievers.sentences import Ranker, SentenceSelector, covering, reading_text
 from claimcourt.retrievers.vocabulary import names
+from claimcourt.retrievers.windows import NARROW, WIDE, window
 
 OPENING_SHORTLISTS = (20, 6, 4, 3)  # sentences reranked in each of the best documents
 _LATER_SHORTLIST = 3
 _SECOND_LOOK_SHORTLIST = 12
+_SECOND_LOOK_MARGIN = 3.0  # in the ranker's log-odds
 _SWEEP_SHORTLIST = 8
 _LATER_CANDIDATES = 2
 _DEPTH = 6
@@ -37,6 +40,7 @@ _RELEVANT_ALONE = -1.0  # however far behind: a source that repeats the claim mu
 class Excerpt:
     """Sentences of one document, best first, and how they were found."""
 
+    claim: str
     match: Match
     spans: tuple[Span, ...]
     relevance: float
@@ -58,6 +62,14 @@ class Excerpt:
     def text(self) -> str:
         return reading_text(self.document, self.spans)
 
+    @cached_property
+    def window(self) -> list[Span]:
+        return window(self.claim, self.document, self.spans, WIDE)
+
+    @cached_property
+    def narrow_window(self) -> list[Span]:
+        return window(self.claim, self.document, self.spans, NARROW)
+
 
 class Inquiry:
     """The search for evidence on one claim.
@@ -73,11 +85,16 @@ class Inquiry:
         embedder: Embedder,
         ranker: Ranker,
         shortlists: Sequence[int] = OPENING_SHORTLISTS,
+        whole_claim: str | None = None,
     ) -> None:
+        """`claim` may be one part of a `whole_claim`, which is what names a document."""
         self.claim = claim
         self._shortlists = shortlists
         self.admitted: list[Excerpt] = []
-        self._search = partial(hybrid_search, index, embedder)
+        self._hybrid = partial(hybrid_search, index, embedder)
+        self._whole_claim = whole_claim or claim
+        self._siblings: set[str] = set()
+        self._seen: dict[str, Document] = {}
         self._selector = SentenceSelector(claim, ranker)
         self._asked: dict[str, list[Match]] = {}
         self._reprints: set[str] = set()
@@ -106,10 +123,20 @@ class Inquiry:
         """A later round with the asker's own queries."""
         found = self._unseen(queries, max(limit, _LATER_CANDIDATES))
         excerpts = [self._excerpt(*one, side, _LATER_SHORTLIST) for one in found]
-        if self.admitted:  # the rest of the best document
-            best = self.admitted[0]
-            excerpts.append(self._excerpt(best.match, best.query, best.match.score, side, _SECOND_LOOK_SHORTLIST))
-        return self._admit(excerpts, limit)
+        return self._admit([*excerpts, self._second_look(side)], limit)
+
+    def _second_look(self, side: Side) -> Excerpt | None:
+        """At the best document, if its windows left most of it out. Reading the same again only adds chances to err."""
+        if not self.admitted:
+            return None
+        best = self.admitted[0]
+        if 2 * sum(end - start for start, end in self._shown(best.document)) > len(best.document.text):
+            return None
+        more = self._excerpt(best.match, best.query, best.match.score, side, _SECOND_LOOK_SHORTLIST)
+        return more if more and more.relevance >= best.relevance - _SECOND_LOOK_MARGIN else None
+
+    def _shown(self, document: Document) -> set[Span]:
+        return {span for old in self.admitted if old.document.id == document.id for span in old.window}
 
     def beyond(self) -> Iterator[Excerpt]:
         """The claim's best documents that are not yet admitted, however far behind, each admitted as it is taken.
@@ -141,6 +168,14 @@ class Inquiry:
         if not any(match.document.all_tables for match in self._ask(self.claim)):
             return []
         return [match for match in self._search(self.claim, limit) if match.document.all_tables]
+
+    def _search(self, query: str, limit: int) -> list[Match]:
+        """Less the siblings of any document that the claim names."""
+        found = self._hybrid(query, limit + len(self._siblings))
+        new = {match.document.id: match.document for match in found if match.document.id not in self._seen}
+        self._siblings |= siblings_of_the_named(self._whole_claim, [*self._seen.values()][:_DEPTH], list(new.values()))
+        self._seen |= new
+        return [match for match in found if match.document.id not in self._siblings][:limit]
 
     def _ask(self, query: str) -> list[Match]:
         if query not in self._asked:
@@ -183,13 +218,12 @@ class Inquiry:
         return iter(list(dict.fromkeys(new))[:_MOST_HOPS])
 
     def _excerpt(self, match: Match, query: str, promise: float, side: Side, shortlist: int) -> Excerpt | None:
-        quoted = {span for old in self.admitted if old.document.id == match.document.id for span in old.spans}
-        ranked = self._selector.ranked(match, shortlist, quoted)
+        ranked = self._selector.ranked(match, shortlist, self._shown(match.document))
         if not ranked:
             return None
         relevance = max(score for _, score in ranked)
         spans = tuple(covering(self.claim, match.document, [span for span, _ in ranked]))
-        return Excerpt(match, spans, relevance, query, side, promise + _RELEVANCE_WEIGHT * relevance)
+        return Excerpt(self.claim, match, spans, relevance, query, side, promise + _RELEVANCE_WEIGHT * relevance)
 
     def _admit(self, candidates: Sequence[Excerpt | None], limit: int) -> list[Excerpt]:
         ranked = sorted(filter(None, candidates), key=lambda excerpt: -excerpt.priority)

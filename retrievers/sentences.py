@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 from typing import Protocol
 
+from claimcourt.corpora import json_text
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.lexical import terms
+from claimcourt.corpora.places import place_at
 from claimcourt.corpora.splitting import PASSAGE_CHARS, Span, sentence_spans
 from claimcourt.retrievers.hybrid import Match
 from claimcourt.retrievers.pool import SmallBM25
@@ -38,7 +42,7 @@ class SentenceSelector:
         lexical = lexical_scores(self._claim, document, [span for span in _candidates(match) if span not in skip])
         spans = list(lexical)[:shortlist]
         prefix = f"{subject}: " if (subject := _subject(document)) else ""
-        sentences = {span: prefix + " ".join(document.text[slice(*span)].split()) for span in spans}
+        sentences = {span: prefix + as_read(document, span) for span in spans}
         if new := list(dict.fromkeys(sentences[span] for span in spans if sentences[span] not in self._relevance)):
             self._relevance.update(zip(new, self._ranker.rank(self._claim, new), strict=True))
         scored = [(span, self._relevance[sentences[span]]) for span in spans]
@@ -50,7 +54,7 @@ def lexical_scores(claim: str, document: Document, spans: Sequence[Span]) -> dic
     if not spans:
         return {}
     query = " ".join(uncovered_words(claim, [_subject(document)])) or claim
-    scores = SmallBM25([document.text[start:end] for start, end in spans]).scores(query)
+    scores = SmallBM25([as_read(document, span) for span in spans]).scores(query)
     return dict(sorted(zip(spans, scores, strict=True), key=lambda pair: -pair[1]))
 
 
@@ -83,9 +87,30 @@ def with_neighbours(document: Document, span: Span) -> list[Span]:
 def reading_text(document: Document, spans: Sequence[Span]) -> str:
     """What a reader is shown: the title, which says what "it" is, then the sentences in the order written."""
     title = document.title.strip()
-    sentences = [" ".join(document.text[start:end].split()) for start, end in sorted(spans)]
+    sentences = [as_read(document, span) for span in sorted(spans)]
     heading = [title if title[-1] in ".!?" else f"{title}."] if title else []
-    return " ".join([*heading, *(sentence for sentence in sentences if sentence != title)])
+    return " ".join([*heading, *(sentence for sentence in sentences if sentence and sentence != title)])
+
+
+def as_read(document: Document, span: Span) -> str:
+    """A sentence without its markup. A table's row has each cell under its header, and the header row is left out."""
+    text, (start, end) = document.text, span
+    if json_text.members(text):
+        return json_text.in_words(text[start:end])
+    for table in document.all_tables if "|" in text[start:end] else ():
+        if table.span[0] <= start < table.span[1]:
+            rows = table.rows[bisect_right(table.rows, start, key=attrgetter("end")) :][:1]
+            cells = (zip(table.columns, row.cells, strict=False) for row in rows if row.start < end)
+            named = [f"{name}: {text[a:b]}" for row in cells for name, (a, b) in row if start <= a < min(b, end)]
+            return f"{'; '.join(named)}." if named else ""
+    words = " ".join(text[start:end].split())
+    return f"{words}." if is_heading(document, span) and words[-1:].isalnum() else words
+
+
+def is_heading(document: Document, span: Span) -> bool:
+    text, (start, end) = document.text, span
+    marked = text.endswith("# ", 0, start) and text.startswith("#", text.rfind("\n", 0, start) + 1)
+    return marked or text[start:end] == place_at(document.places, start).get("heading")
 
 
 def _subject(document: Document) -> str:

@@ -8,27 +8,28 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from built_cases import Case, evidence_removed
+from built_cases import Case, evidence_removed, heard
 from public_sets import DEV_SETS, SEED, arguments, labelled, opened, rows
 
+from claimcourt.corpora.documents import Document
 from claimcourt.outputs import json_line
 from claimcourt.pipeline.court.rules import rules_for, undebated
 from claimcourt.pipeline.models.calibration import Calibration
 from claimcourt.pipeline.results.measures import Outcome, calibration_error, figures, judged_for_calibration
 from claimcourt.pipeline.run.resources import Resources
-from claimcourt.pipeline.run.setup import court_of
-from claimcourt.provenance.verdicts import SIDES
+from claimcourt.provenance.verdicts import SIDES, SUPPORTED
 
-STANDARD = rules_for("standard")
+STANDARD = replace(rules_for("standard"), figures=True)
 VARIANTS = {
     "standard": STANDARD,
     "no-debate": undebated(STANDARD),
-    "fast": rules_for("fast"),
-    "thorough": rules_for("thorough"),
+    "fast": replace(rules_for("fast"), figures=True),
+    "thorough": replace(rules_for("thorough"), figures=True),
     "no-contra": replace(STANDARD, contra=False),
     "no-later-rounds": replace(STANDARD, rounds=1),
     "no-rotation": replace(STANDARD, rotation=False),
     "no-challenges": replace(STANDARD, challenges=False),
+    "no-joint": replace(STANDARD, joint=False),
     "no-gate": replace(STANDARD, debate_from=0.0, full_debate_from=0.0),
     "no-defences": replace(STANDARD, defences=False),
     "no-adapters": STANDARD,
@@ -36,10 +37,9 @@ VARIANTS = {
 RESAMPLES = 2000
 
 
-def run(resources: Resources, cases: Sequence[Case], variant: str) -> list[Outcome]:
-    calibration = Calibration.published() if variant == "no-adapters" else Calibration.load()
-    court = court_of(resources, VARIANTS[variant], calibration)
-    return [case.hear(court).outcome(calibration.ruling["parameters"]) for case in cases]
+def run(cases: Sequence[Case], variant: str) -> list[Outcome]:
+    calibration = Calibration.published() if variant == "no-adapters" else Calibration.shipped()
+    return [one.outcome(calibration.ruling["parameters"]) for one in heard(cases, VARIANTS[variant], calibration)]
 
 
 def report(title: str, outcomes: Sequence[Outcome], **more: float) -> None:
@@ -60,6 +60,18 @@ def check_quotations(resources: Resources, outcomes: Sequence[Outcome]) -> None:
     print(f"  quotations exact {sum(exact)}/{len(exact)}, decisive verdicts with one {sum(quoted)}/{len(quoted)}")
 
 
+def check_echoes(resources: Resources, outcomes: Sequence[Outcome]) -> None:
+    """Each true claim that passed is heard again beside one more source, which repeats it word for word."""
+    passed = [one.wanted for one in outcomes if one.right and one.wanted.label == SUPPORTED]
+    echoes = {f"echo-{number}": one for number, one in enumerate(passed)}
+    resources.ingest([Document(name, one.claim.text) for name, one in echoes.items()])
+    try:
+        cases = [Case(resources, "echoed", one, without=frozenset(echoes) - {name}) for name, one in echoes.items()]
+        print(f"  still SUPPORTED beside an echo: {sum(one.right for one in run(cases, 'standard'))}/{len(cases)}")
+    finally:
+        resources.corpus().remove(echoes)
+
+
 def unseen_documents(data: Path, outcomes: Sequence[Outcome]) -> list[Outcome]:
     seen = {one["doc_id"] for row in rows(data / "scifact" / "train.jsonl") for one in row["evidence"]}
     return [o for o in outcomes if o.wanted.evidence and not seen & {gold.doc_id for gold in o.wanted.evidence}]
@@ -78,6 +90,9 @@ def main() -> None:
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=["standard", "no-debate"])
     parser.add_argument("--limit", type=int, help="the first N claims of each set")
     parser.add_argument("--removed", action="store_true", help="take each claim's deciding documents away")
+    parser.add_argument(
+        "--echoed", action="store_true", help="hear true claims again beside a source that repeats them"
+    )
     args = parser.parse_args()
     pooled: dict[str, list[Outcome]] = {}
     for variant in args.variants:
@@ -88,10 +103,12 @@ def main() -> None:
             cases = [Case(resources, "labelled", one) for one in claims]
             if args.removed:
                 cases = [evidence_removed(resources, one) for one in claims if one.evidence]
-            outcomes = run(resources, cases, variant)
+            outcomes = run(cases, variant)
             report(f"{variant}, {name}", outcomes)
             if variant == "standard" and not args.removed:
                 check_quotations(resources, outcomes)
+                if args.echoed:
+                    check_echoes(resources, outcomes)
                 (args.workspace / f"{name}.jsonl").write_text("".join(json_line(one.got) for one in outcomes))
                 if name == "scifact":
                     report("  decided by no train document", unseen_documents(args.data, outcomes))

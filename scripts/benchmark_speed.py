@@ -19,7 +19,7 @@ from public_sets import DEV_SETS, SEED, Row, arguments, opened, rows
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.languages import other_language
 from claimcourt.pipeline.inputs.claims import Claim
-from claimcourt.pipeline.models.calibration import SHIPPED
+from claimcourt.pipeline.models.calibration import Calibration
 from claimcourt.pipeline.models.precision import Hardware
 from claimcourt.pipeline.run.batch import Batch
 from claimcourt.pipeline.run.resources import Resources
@@ -27,6 +27,7 @@ from claimcourt.pipeline.run.setup import set_up_court
 
 PLAIN_DOCUMENTS = 120  # it reads three whatever the corpus holds, and would embed the whole corpus at every run
 FILES = 5000
+ADAPTERS = Calibration.shipped().adapters
 SHORT_RUNS = 3
 
 
@@ -46,7 +47,7 @@ def warmed(args: argparse.Namespace, precision: str) -> Resources:
     resources.config = replace(resources.config, precision=precision)
     resources.index(), resources.models.embedder.embed(["a"]), resources.models.ranker.rank([("a", "b")])
     other_language("Ships sail daily")  # loads its model
-    for reader, adapter in (("base", SHIPPED / "base"), ("base", None), ("large", SHIPPED / "large")):
+    for reader, adapter in (("base", ADAPTERS["base"]), ("base", None), ("large", ADAPTERS["large"])):
         resources.models.readers[reader].read([("a", "b")], adapter)
     return resources
 
@@ -92,7 +93,7 @@ def arithmetic(args: argparse.Namespace, claims: list[Row], _: Path) -> None:
         reader = warmed(args, precision).models.readers["base"]
         # Its linear layers alone: eleven whole ones, and the keys and values of the last.
         work = sum(len(reader.encode(*pair)) for pair in pairs) * 2 * 768**2 * (11 * 12 + 2)
-        rate = work / median(timed(lambda: reader.read(pairs, SHIPPED / "base")) for _ in range(SHORT_RUNS))  # noqa: B023
+        rate = work / median(timed(lambda: reader.read(pairs, ADAPTERS["base"])) for _ in range(SHORT_RUNS))  # noqa: B023
         states, weight = torch.randn(1024, 768), torch.randn(3072, 768)
         if precision == "int8":
             packed = (

@@ -26,7 +26,7 @@ def main() -> None:
     readings, labels = [], []
     for name in TRAIN_SETS:
         resources = opened(args.data, args.workspace, name)
-        runtime = resources.runtime(Calibration.load())
+        runtime = resources.runtime(Calibration.shipped())
         for one in train_fold(args.data, name, held_out=True)[:CLAIMS_A_SET]:
             claim, *more = split_premises(one.claim.statement())
             if more:

@@ -14,7 +14,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from claimcourt.pipeline.models import bert
-from claimcourt.pipeline.models.calibration import SHIPPED
+from claimcourt.pipeline.models.calibration import shipped_adapters
 from claimcourt.pipeline.models.deberta import PackedDeberta
 from claimcourt.pipeline.models.hub import RANKER, READERS, Checkpoint
 from claimcourt.pipeline.models.layers import Layer, StoredLayers
@@ -62,7 +62,7 @@ def main() -> None:
     layers.save(RANKER.centres, len(sample))
     for name, checkpoint in READERS.items():
         layers, tokenizer = Watched(checkpoint), load_tokenizer(checkpoint.fetch())
-        network = PackedDeberta(layers.adapted(SHIPPED / name))
+        network = PackedDeberta(layers.adapted(shipped_adapters("english-1")[name]))
         in_passes(network.logits, [tokenizer.encode(*pair).ids for pair in sample], "cpu")
         layers.save(checkpoint.centres, len(sample))
 

@@ -1,53 +1,33 @@
-"""Train the shipped adapters on the three train splits. Then run fit_judge.py, because the judge depends on them."""
+"""Train a profile's shipped adapters on the train splits. Then run fit_judge.py, because the judge depends on them."""
 
 from __future__ import annotations
 
 import random
-from collections import Counter
-from dataclasses import replace
-from pathlib import Path
 
-from public_sets import SEED, TRAIN_SETS, arguments, opened, train_fold
+from public_sets import SEED, arguments
+from reader_examples import english_examples, one_pass, own_context
 
-from claimcourt.pipeline.models.calibration import SHIPPED
-from claimcourt.pipeline.training.contrasts import Target
-from claimcourt.pipeline.training.examples import make_examples
-from claimcourt.pipeline.training.lora import RECIPES, Example, train_adapter
+from claimcourt.pipeline.models.calibration import SHIPPED, newest_edition, shipped_adapters
+from claimcourt.pipeline.models.hub import PROFILES
+from claimcourt.pipeline.training.lora import RECIPES, train_adapter
 
-TEACHER_SHARE = 0.3
-TEACHER_WARM_UP = 240  # its first answers are those of the published model
-
-
-def distilled(example: Example, teacher: Target) -> Example:
-    a, b, c = (
-        (1 - TEACHER_SHARE) * own + TEACHER_SHARE * told for own, told in zip(example.target, teacher, strict=True)
-    )
-    return replace(example, target=(a, b, c))
+# Of a whole pass. The multilingual reader's is for the languages that have no train split.
+SCALES = {"large": 1.0, "base": 0.7, "multilingual": 0.05}
 
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--profile", choices=PROFILES, default="english")
     args = parser.parse_args()
-    rng = random.Random(SEED)
-    examples: list[Example] = []
-    for name in TRAIN_SETS:
-        resources = opened(args.data, args.workspace, name)
-        made = make_examples(
-            train_fold(args.data, name, held_out=False),
-            lambda _, resources=resources: resources.index(),
-            resources.runtime(),
-            rng,
-        )
-        print(name, dict(Counter(example.kind for example in made)), flush=True)
-        examples += made
-    rng.shuffle(examples)
-
-    teacher = train_adapter(RECIPES["large"], examples, args.out / "large", SEED)
-    for number in range(TEACHER_WARM_UP, len(examples)):
-        examples[number] = distilled(examples[number], teacher[number])
-    rng.shuffle(examples)
-    train_adapter(RECIPES["base"], examples, args.out / "base", SEED)
+    rng, out = random.Random(SEED), SHIPPED / newest_edition(args.profile)
+    english = english_examples(args.data, rng)
+    if args.profile == "english":
+        for name, earlier in shipped_adapters("english-1").items():
+            train_adapter(RECIPES[name], one_pass(english, SCALES[name], rng), out / name, SEED, start_from=earlier)
+    else:
+        examples = [*own_context(args.data, "citecheck", rng), *one_pass(english, SCALES[args.profile], rng)]
+        rng.shuffle(examples)
+        train_adapter(RECIPES[args.profile], examples, out / "base", SEED)
 
 
 if __name__ == "__main__":

@@ -109,8 +109,8 @@ def check_quotations(entries, sources):
     by_id = {entry["id"]: entry for entry in entries}
     for name, text in sources.items():
         assert sha256(text.encode()).hexdigest() == name and select(entries, kind="source", sha256=name), "source"
-    for entry in select(entries, kind="exhibit") + select(entries, kind="reading"):
-        exhibit = by_id[entry["exhibit"]] if entry["kind"] == "reading" else entry
+    for entry in (one for one in entries if one["kind"] in ("exhibit", "reading", "extract")):
+        exhibit = by_id[entry.get("exhibit", entry["id"])]
         text = sources.get(by_id[exhibit["source"]]["sha256"])
         for quote in entry["quotes"]:
             assert len(quote["text"]) == quote["end"] - quote["start"] > 0 <= quote["start"], "quotation"
@@ -319,9 +319,69 @@ def defend(premise, entries, parameters):
     return pooled
 
 
+def hold_to_the_bar(premise, entries, parameters):
+    def alone(without=()):
+        return rule(
+            premise,
+            [entries[0] | {"ruling": parameters["sources"]}, *(e for e in entries[1:] if e["id"] not in without)],
+        )
+
+    found, by_id, own = alone(), {entry["id"]: entry for entry in entries}, select(entries, premise=premise["id"])
+    reckonings, failed = select(own, kind="reckoning"), {one["seat"] for one in select(entries, kind="failure")}
+    if any(one["sums"] for one in reckonings):
+        return found
+    objections, joints = (
+        [one for one in select(own, kind=kind) if one["seat"] not in failed] for kind in ("objection", "joint")
+    )
+    verified = [
+        one
+        for one in objections
+        if "scores" not in one
+        or one["scores"][S] >= max(parameters["rival"], parameters["rivalry"] * by_id[one["reading"]]["scores"][S] / M)
+    ]
+    objected, chances = {name for one in verified for name in one["exhibits"]}, found["probabilities"]
+    if found["verdict"] == S and objected & {one["exhibit"] for one in found["evidence"]}:
+        kept = min(chances[S], parameters["objected"])
+        moved = {"verdict": N, "probabilities": chances | {S: kept, N: chances[N] + chances[S] - kept}, "evidence": []}
+        found = rest if (rest := alone(objected))["verdict"] == S else found | moved
+    if found["probabilities"][found["verdict"]] < parameters["enough"].get(found["verdict"], 0):
+        found |= {"verdict": N, "evidence": []}
+    for joint in joints:
+        barred = any(set(one["bars"]) & set(joint["exhibits"]) for one in reckonings)
+        barred |= any(is_refutation(one, entries, failed) for one in select(own, kind="exhibit"))
+        if found["verdict"] == N and not barred and not select(verified, reading=joint["id"]):
+            found = together(joint, sorted(premise.get("options", [S])), found, parameters)
+    return found
+
+
+def is_refutation(exhibit, entries, failed):
+    last = {one["seat"]: one["scores"] for one in select(entries, kind="reading", exhibit=exhibit["id"])}
+    return {scores.get(R) == max(scores.values()) for seat, scores in last.items() if seat not in failed} == {True}
+
+
+def together(joint, answers, found, parameters):
+    weights, rest = parameters["joint"], sum(x for answer, x in joint["scores"].items() if answer not in answers)
+    logits = {
+        a: (weights["slope"] * log((joint["scores"][a] + 500) / (rest + 500)) + weights["bias"]) / M for a in answers
+    }
+    chances = normalise(logits | {N: 0})
+    best = max(answers, key=chances.get)
+    against = sum(chance for answer, chance in found["probabilities"].items() if answer not in (best, N))
+    if against >= parameters["against"] or chances[best] < parameters["enough"].get(best, M // 2):
+        return found
+    evidence = [{"exhibit": name, "stance": best, "score": chances[best]} for name in joint["exhibits"]]
+    return found | {
+        "verdict": best,
+        "probabilities": dict.fromkeys(found["probabilities"], 0) | chances,
+        "evidence": evidence,
+    }
+
+
 def rule(premise, entries):
     version, parameters = entries[0]["ruling"]["version"], entries[0]["ruling"]["parameters"]
-    assert version in (1, 2, 3, 4, 5, 6), "a newer ruling"
+    assert version in (1, 2, 3, 4, 5, 6, 7), "a newer ruling"
+    if version == 7:
+        return hold_to_the_bar(premise, entries, parameters)
     if version == 6:
         return defend(premise, entries, parameters)
     if version == 5:
@@ -372,9 +432,8 @@ def check_reviews(bundle):
         assert (entry["kind"], entry["format"], entry["of"], entry["seal"], entry["after"]) == ("review", 1, *named)
         previous = leaf(seal).hex()[:12]
         check_inclusion(bundle | {"seal": seal, "inclusion": review["inclusion"], "verdict_id": previous})
-        left = [
-            one for one in bundle["entries"] if not set(entry["struck"]) & {one["id"], one.get("exhibit"), *cells(one)}
-        ]
+        named = ({one["id"], one.get("exhibit"), *one.get("exhibits", ()), *cells(one)} for one in bundle["entries"])
+        left = [one for one, names in zip(bundle["entries"], named, strict=True) if names.isdisjoint(entry["struck"])]
         assert entry["action"] == "overrule" or ruling_of(left)["verdict"] == entry["verdict"], "review"
 
 

@@ -23,7 +23,9 @@ class Fixed:
 """
 
 
-def reader(answer="[(1, 0, 0) for _ in pairs]", identity="weights 1", tokens=512):
+def reader(
+    answer="[(0, 1, 0) if ' not ' in claim else (1, 0, 0) for _, claim in pairs]", identity="weights 1", tokens=512
+):
     return READER.format(answer=answer, identity=identity, tokens=tokens)
 
 
@@ -110,7 +112,8 @@ def test_new_weights_are_read_afresh_and_not_replayed_as_the_old(town, install):
 
 
 def test_a_long_text_reaches_a_reader_in_windows_and_the_decisive_one_texts(empty, install):
-    install(reader('[(1, 0, 0) if "granite" in t else (0, 0, 1) for t, _ in pairs]', tokens=48), readers="f=acme:Fixed")
+    answer = '[(1, 0, 0) if "granite" in t and " not " not in c else (0, 0, 1) for t, c in pairs]'
+    install(reader(answer, tokens=48), readers="f=acme:Fixed")
     empty.ingest([Document("tower", f"The tower, {'so old and so tall, ' * 12}is granite.")])
     assert empty.verify(CLAIM, seats="f").verdict == "SUPPORTED"
     lengths = [len(f"{text} {claim}".split()) for text, claim in sys.modules["acme"].Fixed.seen]

@@ -111,7 +111,7 @@ class FiguresSeat:
         for key, around in {id(cell.around): cell.around for cell in cells}.items():
             spans = dict.fromkeys([*(cell.row[:2] for cell in cells if cell.around is around), *around.quoted])
             match, corpus = self._found[around.document]
-            excerpt = Excerpt(match, tuple(spans), 0.0, self._claim, "pro", match.score)
+            excerpt = Excerpt(self._claim, match, tuple(spans), 0.0, self._claim, "pro", match.score)
             exhibits[key] = self._hearing.exhibit(self._debate.premise, excerpt, self._turn, corpus)["id"]
         reckoning = self._reckoning(
             sums=[working.recorded(one, exhibits) for one in sums], bars=[], confidence=confidence

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from claimcourt.corpora.dates import date_of
@@ -80,7 +81,7 @@ class Hearing:
 
     def exhibit(self, premise: Premise, excerpt: Excerpt, turn: Turn, corpus: str | None) -> Exhibit:
         """The same words make one."""
-        source, quotes = self._source(excerpt, corpus)["id"], _quotes(excerpt.document, excerpt.spans)
+        source, quotes = self._source(excerpt, corpus)["id"], quoted(excerpt.document, excerpt.spans)
         for exhibit in self.graph.exhibits(premise):
             if (exhibit["source"], exhibit["quotes"]) == (source, quotes):
                 return exhibit
@@ -107,29 +108,29 @@ class Hearing:
 
     def fresh_view(self, exhibit: Exhibit, seat: Seat) -> str | None:
         """The seat's next view that shows it words it has not read in this exhibit, if it has one."""
-        excerpt = self.excerpts[exhibit["id"]]
         seen = {reading["text"] for reading in self.graph.readings(exhibit) if reading["seat"] == seat.name}
-        views = seat.local.views
-        return next((view for view in views if reading_text(excerpt.document, VIEWS[view](excerpt)) not in seen), None)
+        return next((view for view in seat.local.views if self.text(exhibit, view) not in seen), None)
+
+    def text(self, exhibit: Exhibit, view: str) -> str:
+        excerpt = self.excerpts[exhibit["id"]]
+        return reading_text(excerpt.document, VIEWS[view](excerpt))
+
+    def chances(self, seat: Seat, text: str, statement: str) -> list[float]:
+        self.reads += 1
+        return self._scorer.read(seat.local.model, seat.local.adapted, statement, [text])[0]
 
     def read(self, exhibit: Exhibit, turn: Turn, view: str | None = None) -> Reading:
         """A local seat reads each exhibit alone, so that one passage can't steer the reading of another."""
-        excerpt, reader = self.excerpts[exhibit["id"]], turn.seat.local
-        view = view or reader.views[0]
-        text = reading_text(excerpt.document, VIEWS[view](excerpt))
-
-        def chances(statement: str) -> list[float]:
-            return self._scorer.read(reader.model, reader.adapted, statement, [text])[0]
-
-        premise = self.graph[exhibit["premise"]]
-        return self.note_reading(exhibit, turn, scored(premise, chances), view, len(premise.get("options", ())) or 1)
+        view = view or turn.seat.local.views[0]
+        scores = scored(self.graph[exhibit["premise"]], partial(self.chances, turn.seat, self.text(exhibit, view)))
+        return self.note_reading(exhibit, turn, scores, view, reads=0)
 
     def read_each(self, exhibits: Sequence[Exhibit], turn: Turn) -> list[Reading]:
         """Still each alone, but in one batch."""
         if len(exhibits) < 2 or "options" in (premise := self.graph[exhibits[0]["premise"]]):
             return [self.read(exhibit, turn) for exhibit in exhibits]
         reader, view = turn.seat.local, turn.seat.local.views[0]
-        texts = [reading_text(one.document, VIEWS[view](one)) for one in (self.excerpts[e["id"]] for e in exhibits)]
+        texts = [self.text(exhibit, view) for exhibit in exhibits]
         rows = self._scorer.read(reader.model, reader.adapted, premise["text"], texts)
         return [self.note_reading(one, turn, by_stance(row), view) for one, row in zip(exhibits, rows, strict=True)]
 
@@ -142,7 +143,7 @@ class Hearing:
     ) -> Reading:
         excerpt = self.excerpts[exhibit["id"]]
         spans = VIEWS[view](excerpt)
-        seen = {"quotes": _quotes(excerpt.document, spans), "text": reading_text(excerpt.document, spans)}
+        seen = {"quotes": quoted(excerpt.document, spans), "text": reading_text(excerpt.document, spans)}
         self.reads += reads
         reading: Reading = self.add("reading", exhibit=exhibit["id"], view=view, **seen, scores=scores, **turn.fields())
         return reading
@@ -171,6 +172,6 @@ class Hearing:
         return self._origins.setdefault(words, named if named in self._origins.values() else next(copied, named))
 
 
-def _quotes(document: Document, spans: Sequence[Span]) -> list[Quotation]:
+def quoted(document: Document, spans: Sequence[Span]) -> list[Quotation]:
     quotes: list[Quotation] = [{"text": document.text[start:end], "start": start, "end": end} for start, end in spans]
     return [one | {"place": place} if (place := place_at(document.places, one["start"])) else one for one in quotes]

@@ -25,6 +25,7 @@ class Rules:
     contra: bool = True
     rotation: bool = True
     challenges: bool = True
+    joint: bool = True  # whether sources that settle nothing alone are read together
     protocol: str = "rotating"
     topology: str = "full"
     sparse: bool = False
@@ -46,7 +47,7 @@ class Rules:
 
 _BY_EFFORT = {
     "fast": Rules("fast", LOCAL_SEATS[:2], 2, 1, 1.0, 1, 0.4, 1.0, shortlists=(10, 4)),
-    "standard": Rules("standard", LOCAL_SEATS[:3], 3, 2, 0.3, 2, 0.08, 0.2),
+    "standard": Rules("standard", LOCAL_SEATS[:3], 3, 2, 0.3, 2, 0.1, 0.2),
     "thorough": Rules("thorough", LOCAL_SEATS[:3], 4, 2, 0.1, 6, 0.0, 0.0, settled_at=0.95, stop_when_stable=False),
 }
 

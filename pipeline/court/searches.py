@@ -28,11 +28,11 @@ class CorpusSearches:
         return self.owner.corpus if self.owner else None
 
 
-def searches_for(premise: str, indexes: Indexes, rules: Rules, runtime: Runtime) -> list[CorpusSearches]:
+def searches_for(premise: str, claim: str, indexes: Indexes, rules: Rules, runtime: Runtime) -> list[CorpusSearches]:
     """The shared corpus's come first."""
 
     def inquiry(index: Searchable) -> Inquiry:
-        return Inquiry(premise, index, runtime, runtime, rules.shortlists)
+        return Inquiry(premise, index, runtime, runtime, rules.shortlists, claim)
 
     def searches(owner: Seat | None, index: Searchable) -> CorpusSearches:
         main = index.trusted((HIGH, NORMAL)) if rules.defences else None

@@ -14,6 +14,8 @@ from claimcourt.retrievers.progressive import Excerpt
 from claimcourt.retrievers.sentences import with_neighbours
 
 VIEWS: dict[str, Callable[[Excerpt], Sequence[Span]]] = {
+    "window": lambda excerpt: excerpt.window,
+    "passage": lambda excerpt: excerpt.narrow_window,
     "excerpt": lambda excerpt: excerpt.spans,
     "sentence": lambda excerpt: excerpt.spans[:1],
     "context": lambda excerpt: with_neighbours(excerpt.document, excerpt.spans[0]),
@@ -35,8 +37,8 @@ class LocalReader:
 
 
 LOCAL_READERS = {
-    "scout": LocalReader("base", True, ("excerpt", "sentence"), 0.63),
-    "scholar": LocalReader("large", True, ("excerpt", "context"), 1.0),
+    "scout": LocalReader("base", True, ("passage", "sentence"), 0.63),
+    "scholar": LocalReader("large", True, ("window", "context"), 1.0),
     "sceptic": LocalReader("base", False, ("context", "excerpt"), 0.24),
     "historian": LocalReader("base", True, ("context",), 0.27),
     "stickler": LocalReader("large", True, ("sentence",), 0.22),
@@ -52,7 +54,7 @@ def local_reader(name: str) -> LocalReader | None:
     if name.casefold() in LOCAL_READERS:
         return LOCAL_READERS[name.casefold()]
     found = INSTALLED_READERS.get(name)
-    return LocalReader(found.name, False, ("excerpt", "context"), 1.0) if found and found.package else None
+    return LocalReader(found.name, False, ("window", "context"), 1.0) if found and found.package else None
 
 
 def reader_names() -> list[str]:

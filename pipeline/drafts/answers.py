@@ -26,13 +26,20 @@ from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, S
 Context = str | Sequence[str | Document]
 
 _YES_OR_NO = re.compile(
-    r"\s*\**(?:(?P<yes>yes)|no)\b\**"
+    r"\s*\**(?:(?:that's|that is|this is|it's|it is) )?(?:(?P<yes>yes|true|correct)|no|false|incorrect|not true)\b\**"
     r"(?:(?:,? \w+ (?:is|was|do|did|can|has|are)\w*(?:n't| not)?)?(?:[.!]\**|[ \t\r]*$)|,| ?[–—:])",
     re.I | re.M,
 )
 _NEGATIVE_QUESTION = re.compile(r"^(\w+)n['’]t\b")
+_TRUE_OR_FALSE = re.compile(
+    r"^(?:true (?:or|/) false|true/false|t/f|is it true that)\W*|\W*(?:true (?:or|/) false|true/false|t/f)\W*$", re.I
+)
+# "(Passage 2)" says where the model looked, and asserts nothing.
+_REFERENCE = re.compile(
+    r"[(\[](?:see |source: ?)?(?:passage|source|document|doc|context)s? ?\d[\d ,&]*(?:and \d+)?[)\]]", re.I
+)
 _LONGEST_BARE_ANSWER = 8  # words
-_BEST_ODDS = 6  # chosen on answers made of held-out train claims
+_BEST_ODDS = 2  # chosen on held-out RAGTruth answers
 _FIELDS = ("id", "question", "answer", "verdict", "support", "unsupported", "findings", "error")
 
 
@@ -84,10 +91,11 @@ def check_answer(
     if not any(character.isalnum() for document in documents for character in document.text):
         raise InputError("The answer has no `context` to be checked against. Give the text that the model was shown.")
     manuscript = from_text(answer, plain=True)
-    said = list(_statements(manuscript, " ".join(question.split())))
+    unreferenced = replace(manuscript, text=_REFERENCE.sub(lambda found: " " * len(found[0]), manuscript.text))
+    said = list(_statements(unreferenced, " ".join(question.split())))
     claims = [Claim(one.claim, context=documents) for one in said if one.claim]
-    # If half of all answers have one bad sentence, these are the odds on any one of them being sound.
-    verdicts = batch.favouring(min(max(2 * len(claims) - 1, 1), _BEST_ODDS)).run(claims)
+    # The judge is fitted on claims of which half hold. Of a longer answer's sentences, most do.
+    verdicts = batch.favouring(_BEST_ODDS if claims[1:] else 1).run(claims)
     findings = list(found(manuscript, said, verdicts))
     error = next((one.reason for one in findings if one.verdict == ERROR), None)
     return AnswerCheck(row_id, question, manuscript.text, findings, error)
@@ -121,13 +129,11 @@ def _answer(fields: Mapping[str, Any]) -> str | None:
 
 
 def _statements(manuscript: Manuscript, question: str) -> Iterator[Statement]:
-    """A yes, a no or a few words answer the question, and are checked as that answer."""
+    """A yes, a no, a true, a false or a few words answer the question, and are checked as that answer."""
     (referents := Referents()).hear_question(question)
     if question and (reply := _YES_OR_NO.match(manuscript.text)):
         start = len(reply[0]) - len(reply[0].lstrip())
-        yield Statement(
-            start, reply.end(), statement(_NEGATIVE_QUESTION.sub(r"\1", question), "yes"), denied=not reply["yes"]
-        )
+        yield Statement(start, reply.end(), _affirmed(question), denied=not reply["yes"])
         blocks = [block._replace(start=max(block.start, reply.end())) for block in manuscript.blocks]
         manuscript, question = replace(manuscript, blocks=[one for one in blocks if one.start < one.end]), ""
     lead_in, prose = "", [block for block in manuscript.blocks if block.kind in (PROSE, HEADING)]
@@ -147,6 +153,13 @@ def _statements(manuscript: Manuscript, question: str) -> Iterator[Statement]:
         else:
             yield one
         lead_in = words[:-1] if words.endswith(":") else lead_in
+
+
+def _affirmed(question: str) -> str:
+    """What a yes to it asserts."""
+    if (proposition := _TRUE_OR_FALSE.sub("", question)) != question and proposition:
+        return f"{proposition[0].upper()}{proposition[1:].rstrip('.?')}."
+    return statement(_NEGATIVE_QUESTION.sub(r"\1", question), "yes")
 
 
 def _rows(manuscript: Manuscript, table: Statement) -> Iterator[Statement]:

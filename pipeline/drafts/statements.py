@@ -35,6 +35,7 @@ _FRAME = re.compile(
     r"|[^,()]{1,80}\(\d{4}\w?\) (?:found|finds|show(?:s|ed)|report(?:s|ed)|sa(?:ys|id)|note[sd]|state[sd]|wr[io]tes?)"
     r"(?: that)?|(?:shows?|reports?|found|finds|says) that|(?:Please note|Note) that|(?:Sure|Certainly|Of course)[,!]) "
 )
+_ANNOUNCEMENT = re.compile(r"\b[Hh]ere(?: is| are|['’]s)\b")  # of what follows, such as "a summary in 70 words"
 _LIST_MARK = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s+")
 _FEWEST_WORDS = 2
 
@@ -86,7 +87,7 @@ def _statement(sentence: str, referents: Referents) -> Statement:
         kind = QUESTION
     elif (_VIEW.match(text) or _TASTE.search(text)) and not has_figure:
         kind = OPINION
-    elif _REMARK.match(text) or (text.endswith(":") and not has_figure):
+    elif _REMARK.match(text) or (text.endswith(":") and (not has_figure or _ANNOUNCEMENT.search(text))):
         kind = REMARK
     elif len(re.findall(r"\w+", text)) < _FEWEST_WORDS and text.isascii():
         kind = FRAGMENT

@@ -53,10 +53,7 @@ class PackedDeberta:
             return self._projections[name]
         rows = self.layers.table("deberta.encoder.rel_embeddings")(torch.arange(2 * self._config["position_buckets"]))
         project = self.layers.exact(*(f"{name}.attention.self.{one}" for one in _PROJECTIONS[:2]))
-        projected = project(self.layers.norm("deberta.encoder.LayerNorm")(rows))
-        if not projected.requires_grad:  # a layer in training changes at every step
-            self._projections[name] = projected
-        return projected
+        return self._projections.setdefault(name, project(self.layers.norm("deberta.encoder.LayerNorm")(rows)))
 
     def _attend(self, place_query: Tensor, place_key: Tensor, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         """Content to content, content to position and position to content (He et al. 2021, equation 4)."""

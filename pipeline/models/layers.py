@@ -101,27 +101,6 @@ class StoredLayers:
         return tensor.to(self.device, self._dtype)
 
 
-class ModuleLayers:
-    """Those of a transformers model, for training."""
-
-    device = "cpu"
-
-    def __init__(self, model: Any) -> None:
-        self.config: dict[str, Any] = model.config.to_dict()
-        self._model = model
-
-    def linear(self, *names: str) -> Layer:
-        return lambda states: torch.cat([self._model.get_submodule(name)(states) for name in names], dim=1)
-
-    exact = linear
-
-    def norm(self, name: str) -> Layer:
-        return self.linear(name)
-
-    def table(self, name: str) -> Layer:
-        return lambda numbers: self._model.get_submodule(name)(numbers).to(self._model.classifier.weight.dtype)
-
-
 @cache
 def _mapped(file: Path, name: str) -> Tensor:
     with safe_open(file, "pt") as stored:

@@ -11,7 +11,7 @@ from claimcourt.pipeline.court.stances import stance
 from claimcourt.provenance.entries import Cited, Entry, ExhibitId, Move, Quotation, SourceId, Spent
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
-from claimcourt.provenance.verdicts import VERDICTS
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, VERDICTS
 
 ERROR = "ERROR"
 _IF_SET = ("error", "corpus", "place", "ocr", "cells", "date", "human_ruling")
@@ -222,8 +222,14 @@ def _position(move: Move, graph: EvidenceGraph) -> Position:
 
 
 def quotations(citation: Cited, graph: EvidenceGraph) -> list[Quotation]:
-    """The exhibit's own, unless only a reading of more of the source took the cited side: then what that one read."""
+    """Its extract, or else the exhibit's own with the least that a reading needed besides to take the cited side."""
     exhibit = graph[citation["exhibit"]]
+    if extracts := [one for one in graph.all("extract") if one["exhibit"] == exhibit["id"]]:
+        return extracts[0]["quotes"]
+    if citation["stance"] == NOT_ENOUGH_INFO or any(
+        exhibit["id"] in one["exhibits"] for one in graph.standing("joint")
+    ):
+        return exhibit["quotes"]
     agreeing = [one["quotes"] for one in graph.readings(exhibit) if stance(one["scores"]) == citation["stance"]]
     added = [[quote for quote in quotes if quote not in exhibit["quotes"]] for quotes in agreeing]
     return [*exhibit["quotes"], *min(added, key=len, default=[])]

@@ -107,7 +107,9 @@ def _newer_documents(
     snapshot, indexes = batch.scope.snapshots[None], batch.scope.indexes(claim)
     yield from ((doc_id, "changed") for doc_id in sorted(read) if since and snapshot.added(doc_id) > since)
     for premise in (entry["text"] for entry in entries if entry["kind"] == "premise"):
-        searches = searches_for(premise, indexes, batch.court.rules, batch.court.runtime)[0]
+        searches = searches_for(premise, header_of(entries)["claim"], indexes, batch.court.rules, batch.court.runtime)[
+            0
+        ]
         for match in (
             match for one in (searches.main, searches.high, searches.low) if one for match in one.within_reach(asked)
         ):

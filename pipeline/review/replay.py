@@ -9,13 +9,13 @@ from typing import Any
 from claimcourt.errors import PluginError
 from claimcourt.pipeline.court.stances import scored
 from claimcourt.pipeline.models.cache import NoCache
-from claimcourt.pipeline.models.calibration import SHIPPED, Calibration
+from claimcourt.pipeline.models.calibration import EDITIONS, Calibration, shipped_adapters
 from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.checks import Outcome
-from claimcourt.provenance.entries import Entry
+from claimcourt.provenance.entries import Entry, ExhibitId, ReadingId
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
 
@@ -27,9 +27,12 @@ _MOST_NAMED = 5
 def replayed(storage: Storage, entries: Sequence[Entry]) -> Outcome:
     graph = EvidenceGraph(entries)
     recorded, seats = graph["header"]["models"], {one["name"]: one for one in graph["header"]["settings"]["seats"]}
-    readings = [reading for reading in graph.all("reading") if "reader" in seats[reading["seat"]]]
+    readings: list[Any] = [reading for reading in graph.all("reading") if "reader" in seats[reading["seat"]]]
     if not readings:
         return "skipped", "no local reader read anything"
+    tests = [objection for objection in graph.standing("objection") if "scores" in objection]
+    others = len(graph.all("reading")) - len(readings)
+    readings += [*graph.standing("joint"), *graph.all("extract"), *tests]
     used = [seats[name] for name in dict.fromkeys(reading["seat"] for reading in readings)]
     runtime = _runtime_of(Resources(storage.folder, ""), recorded, {seat["reader"] for seat in used})
     if runtime is None:
@@ -40,14 +43,16 @@ def replayed(storage: Storage, entries: Sequence[Entry]) -> Outcome:
     allowed = max(_ROUNDING.get(one["precision"], 0) for one in (recorded, runtime.description))
     gaps = {}
     for reading in readings:
-        premise = graph[graph[reading["exhibit"]]["premise"]]
-        again = scored(premise, partial(_read, runtime, seats[reading["seat"]], reading["text"]))
+        exhibits = reading.get("exhibits") or [reading["exhibit"]]
+        premise = graph[graph[ExhibitId(exhibits[0])]["premise"]]
+        text = graph[ReadingId(reading["reading"])]["text"] if reading["kind"] == "objection" else reading["text"]
+        premise = premise | {"text": reading.get("statement", premise["text"])}
+        again = scored(premise, partial(_read, runtime, seats[reading["seat"]], text))
         gap = max(abs(score - reading["scores"][answer]) for answer, score in again.items()) / MILLION
-        gaps[f"{reading['id']} ({reading['seat']} on {reading['exhibit']})"] = gap
+        gaps[f"{reading['id']} ({reading['seat']} on {' and '.join(exhibits)})"] = gap
     if differing := [f"{name} by {gap:.3f}" for name, gap in gaps.items() if gap > allowed]:
         named = ", ".join(differing[:_MOST_NAMED])
         return "failed", f"{len(differing)} of {len(readings)} readings differ beyond rounding: {named}"
-    others = len(graph.all("reading")) - len(readings)
     left = f"; {others} by language models are not replayed" if others else ""
     return "passed", f"all {len(readings)} local readings recur, to within {max(gaps.values()):.4f}{left}"
 
@@ -69,8 +74,9 @@ def _runtime_of(resources: Resources, recorded: dict[str, Any], readers: set[str
     needed = [name for reader in readers for name in (reader, f"{reader}_adapter")]
     profile = next((name for name, one in PROFILES.items() if str(one.embedder) == recorded["embedder"]), "english")
     models = resources.models_of(profile, "float32" if recorded["precision"] == "float32" else None)
-    for calibration in (None, *map(Calibration.load, (SHIPPED, *resources.tunings.all()))):
-        runtime = Runtime(models, NoCache(), calibration.adapters if calibration else {})
+    tuned = (Calibration.load(folder).adapters for folder in resources.tunings.all())
+    for adapters in ({}, *map(shipped_adapters, EDITIONS), *tuned):
+        runtime = Runtime(models, NoCache(), adapters)
         if all(runtime.description.get(name) == recorded.get(name) for name in needed):
             return runtime
     return None

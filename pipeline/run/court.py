@@ -30,6 +30,13 @@ Marks = tuple[dict[str, Any], keys.Keys]  # the watermark as the header declares
 _POOLING = {"floor": 500, "enough": millionths(LOCAL_READERS["scout"].weight), "doubt": millionths(-3.0)}
 _CHOOSING = {"floor": 50, "decline": millionths(-2.0), "margin": millionths(0.05), "cite": millionths(0.5)}
 _VOTING = {"judge": millionths(0.75), "smoothing": millionths(1.0)}
+_OBJECTIONS = {
+    "rival": millionths(0.5),
+    "rivalry": millionths(0.9),
+    "objected": millionths(0.25),
+    "against": millionths(0.3),
+}
+_CHOOSING_JOINTLY = {"joint": {"slope": millionths(1.0), "bias": -_CHOOSING["decline"]}}
 _DEFENCES = {"sure": millionths(0.7), "backing": millionths(0.25), "objection": millionths(0.3)}
 
 
@@ -54,15 +61,13 @@ class Court:
             **({"protocol_plugin": package} if (package := PROTOCOLS[self.rules.protocol].package) else {}),
             "models": self.runtime.description,
             "settings": settings | {"gate": dict(self.calibration.gate)},
-            "ruling": self._defended(
-                self.calibration.ruling if self.rules.as_fitted else self._pooling(2, self._tables)
-            ),
+            "ruling": self._ruling(self._readers),
             **({"reputation": dict(self.suspects)} if conduct.is_watched(self.rules) else {}),
         }
 
     @cached_property
     def description_for_questions(self) -> dict[str, Any]:
-        return self.description | {"ruling": self._defended(self._pooling(3, _CHOOSING | _VOTING))}
+        return self.description | {"ruling": self._ruling(self._pooling(3, _CHOOSING | _VOTING), _CHOOSING_JOINTLY)}
 
     def description_for(self, claim: str) -> dict[str, Any]:
         """The figures seat joins the court for a claim that it may have a use for."""
@@ -70,7 +75,8 @@ class Court:
         if not self.rules.figures or not has_figures(claim):
             return usual
         seats = [*usual["settings"]["seats"], {"name": FIGURES_SEAT.name, "kind": "figures"}]
-        ruling = usual["ruling"] if self.rules.defences else {"version": 5, "parameters": {"readers": usual["ruling"]}}
+        with_sums = {"version": 5, "parameters": {"readers": self._readers}}
+        ruling = usual["ruling"] if self.rules.defences else self._ruling(with_sums)
         return usual | {"settings": usual["settings"] | {"seats": seats}, "ruling": ruling}
 
     def header_for(self, text: str, scope: dict[str, Any], options: Sequence[str] = ()) -> dict[str, Any]:
@@ -89,12 +95,14 @@ class Court:
         return keys.declared(nonce, derived), derived
 
     @property
-    def _tables(self) -> dict[str, Any]:
-        return {"undebated": self.calibration.ruling["parameters"]["undebated"]}
+    def _readers(self) -> Mapping[str, Any]:
+        fitted = self.calibration.ruling
+        return fitted if self.rules.as_fitted else self._pooling(2, {"undebated": fitted["parameters"]["undebated"]})
 
-    def _defended(self, readers: Mapping[str, Any]) -> Mapping[str, Any]:
+    def _ruling(self, readers: Mapping[str, Any], bar: Mapping[str, Any] = {}) -> Mapping[str, Any]:
         own = {"readers": readers, "tolerate": self.rules.tolerate, "suspects": sorted(self.suspects)}
-        return {"version": 6, "parameters": _DEFENCES | own} if self.rules.defences else readers
+        sources = {"version": 6, "parameters": _DEFENCES | own} if self.rules.defences else readers
+        return {"version": 7, "parameters": {**_OBJECTIONS, **self.calibration.bar, **bar, "sources": sources}}
 
     def _pooling(self, ruling_version: int, parameters: dict[str, Any]) -> dict[str, Any]:
         lowered = dict.fromkeys(self.suspects, conduct.SUSPECT_SAY)

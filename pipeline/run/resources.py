@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -19,17 +20,18 @@ from claimcourt.corpora.locks import held
 from claimcourt.corpora.rows import Columns
 from claimcourt.corpora.selection import SourceFilter, selection
 from claimcourt.corpora.snapshot import Snapshot, unknown_document
-from claimcourt.corpora.store import Corpus, no_corpus
+from claimcourt.corpora.store import Corpus, corpus_names, no_corpus
 from claimcourt.corpora.textfiles import codec
-from claimcourt.errors import EmbedderError
+from claimcourt.errors import EmbedderError, InputError
 from claimcourt.pipeline.models.cache import ScoreCache
-from claimcourt.pipeline.models.calibration import SHIPPED, Calibration
+from claimcourt.pipeline.models.calibration import Calibration
 from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.precision import Hardware, checked_device
 from claimcourt.pipeline.models.runtime import Models, Runtime, local_models
 from claimcourt.pipeline.results.reasons import LANGUAGE_SETTING
 from claimcourt.pipeline.run.config import Config
 from claimcourt.pipeline.storage.folder import Storage
+from claimcourt.pipeline.storage.settings import write_setting
 from claimcourt.pipeline.storage.tunings import Tunings
 
 
@@ -135,6 +137,17 @@ class Resources(Storage):
                 self.index()
         return True
 
+    def use_profile(self, profile: str, progress: Callable[[], None]) -> None:
+        if profile not in PROFILES:
+            raise InputError(f"There is no profile {profile!r}. Choose one of: {', '.join(PROFILES)}.")
+        write_setting(self.folder / "config.toml", "profile", profile)
+        for stale in ("config", "models"):
+            self.__dict__.pop(stale, None)
+        self._indexes = {}
+        for name in corpus_names(self.db) if self.exists else ():
+            with closing(Resources(self.folder, name, self._device)) as other:
+                other.reindex(progress)
+
     def index(self, snapshot: Snapshot | None = None) -> CorpusIndex:
         """The index of a pinned snapshot, or of the corpus as it is now."""
         snapshot = snapshot or self.corpus().snapshot()
@@ -147,9 +160,14 @@ class Resources(Storage):
         return index
 
     def calibration(self) -> Calibration:
-        if self.config.readers == "published" or self.config.profile != "english":  # the adapters are for English
-            return Calibration.published()
-        return Calibration.load(self.tunings.current() or SHIPPED)
+        if self.config.readers == "published":
+            return Calibration.published(self.config.profile)
+        tuning = self.tuning()
+        return Calibration.load(tuning) if tuning else Calibration.shipped(self.config.profile)
+
+    def tuning(self) -> Path | None:
+        """The newest that was made under this profile."""
+        return next((one for one in self.tunings.all() if Calibration.load(one).profile == self.config.profile), None)
 
     def runtime(self, calibration: Calibration | None = None, reuse: bool = True) -> Runtime:
         """Without a calibration, the readers have no adapters."""

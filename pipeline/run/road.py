@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from claimcourt.pipeline.court.defences.safeguards import Safeguards
 from claimcourt.pipeline.court.protocols import hold_debate
+from claimcourt.pipeline.court.scrutiny import Scrutiny
 from claimcourt.pipeline.court.searches import Indexes
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results import reasons
@@ -38,9 +39,11 @@ def try_claim(
                 hold_debate(steps)  # debate
             if court.rules.defences:
                 Safeguards(steps).apply()
+            Scrutiny(steps.debate).apply()
         trial.work_out_figures()
         graph = trial.evidence()
         ruling = current.rule(graph)
-        reason = reasons.reason(ruling, graph)  # explain
+        trial.choose_quotations(ruling)  # explain
+        reason = reasons.reason(ruling, graph)
         entries = trial.record(ruling, reason)
     return seal(entries)

@@ -11,6 +11,7 @@ from claimcourt.corpora.languages import other_language
 from claimcourt.errors import ClaimcourtError, RecordError
 from claimcourt.pipeline.court.debate import Debate
 from claimcourt.pipeline.court.defences import conduct
+from claimcourt.pipeline.court.extracts import add_extracts
 from claimcourt.pipeline.court.hearing import Hearing, Turn
 from claimcourt.pipeline.court.llm_calls import LlmCalls
 from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, split_premises
@@ -24,6 +25,7 @@ from claimcourt.pipeline.run.court import Court, Marks
 from claimcourt.provenance.entries import Entry, Premise, Ruled, Spent
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Record
+from claimcourt.provenance.rulings import current
 
 _ABSTAINING = {"version": 4, "parameters": {}}
 
@@ -74,7 +76,7 @@ class Trial:
         court, hearing, waiting = self._court, self._hearing, list(premises)
         while waiting:
             premise, failed = waiting.pop(0), set(hearing.failures)
-            searches = searches_for(premise["text"], self._indexes, court.rules, court.runtime)
+            searches = searches_for(premise["text"], self._header["claim"], self._indexes, court.rules, court.runtime)
             steps = Steps(Debate(hearing, premise, court.rules), self._llm_calls, searches, court.calibration.gate)
             self._heard[premise["id"]] = steps
             yield steps
@@ -104,9 +106,12 @@ class Trial:
             for source in unread:
                 self._hearing.add("unread", doc_id=source["doc_id"], language=source["language"])
         elif "reputation" in self._header:
-            for fault in conduct.faults(graph, self._header["ruling"]["parameters"]):
+            for fault in conduct.faults(graph, current.defences(graph) or {}):
                 self._hearing.add("fault", **fault)
         return self._hearing.graph
+
+    def choose_quotations(self, ruling: Ruled) -> None:
+        add_extracts(self._hearing, ruling, self._court.rules.seats)
 
     def record(self, ruling: Ruled, reason: str) -> list[Entry]:
         """Its entries, ready to seal."""

@@ -1,4 +1,4 @@
-"""A workspace's own calibrations, as a stack of numbered folders. The highest is in force."""
+"""A workspace's own calibrations, as a stack of numbered folders. The highest of a profile is in force."""
 
 from __future__ import annotations
 
@@ -23,13 +23,13 @@ class Tunings:
         return sorted(self._folder.glob("[0-9]*"), key=lambda path: -int(path.name))
 
     @contextmanager
-    def candidate(self) -> Iterator[Path]:
-        """A folder that starts as a copy of the current tuning, and vanishes unless it is adopted."""
+    def candidate(self, start_from: Path | None) -> Iterator[Path]:
+        """A folder that starts as a copy of a tuning, and vanishes unless it is adopted."""
         self._folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="candidate-", dir=self._folder) as scratch:
             candidate = Path(scratch, "tuning")
-            if current := self.current():
-                shutil.copytree(current, candidate)
+            if start_from:
+                shutil.copytree(start_from, candidate)
             candidate.mkdir(exist_ok=True)
             yield candidate
 

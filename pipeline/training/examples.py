@@ -10,13 +10,13 @@ from claimcourt.corpora.index import Searchable
 from claimcourt.corpora.splitting import Span, sentence_spans
 from claimcourt.pipeline.inputs.claims import Claim, Gold, LabelledClaim
 from claimcourt.pipeline.models.runtime import Runtime
-from claimcourt.pipeline.training.contrasts import Target, near_misses
+from claimcourt.pipeline.training.contrasts import Editor, Target
 from claimcourt.pipeline.training.lora import Example
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 from claimcourt.retrievers.hybrid import hybrid_search
 from claimcourt.retrievers.queries import coverage
 from claimcourt.retrievers.sentences import leading, lexical_scores, reading_text
-from claimcourt.retrievers.vocabulary import names
+from claimcourt.retrievers.windows import NARROW, window
 
 _TARGETS: dict[str, Target] = {SUPPORTED: (1, 0, 0.0), REFUTED: (0, 1, 0.0), NOT_ENOUGH_INFO: (0, 0, 1.0)}
 # Labellers mark some deciding text, not all of it, so the rest is only probably neutral.
@@ -24,6 +24,7 @@ _PROBABLY_NEUTRAL: dict[str, Target] = {SUPPORTED: (0.15, 0.0, 0.85), REFUTED: (
 _RATES = {"retrieved": 0.22, "removed": 0.25, "contrast": 0.4}
 _LOST_COVERAGE = 0.2
 _RETRIEVED = 3
+_LENDERS = 12  # other claims, from which a near miss may borrow a name or a detail
 
 
 def make_examples(
@@ -43,7 +44,7 @@ def make_examples(
 class _ExampleMaker:
     def __init__(self, labelled: Sequence[LabelledClaim], rng: random.Random) -> None:
         self._rng = rng
-        self._names = sorted({name for one in labelled for name in names(one.claim.text)}) or ["Portugal"]
+        self._claims = [one.claim.text for one in labelled]
 
     def examples(self, one: LabelledClaim, found: Sequence[Document], deciding: Document | None) -> Iterator[Example]:
         """`found` is what search returns for the claim, and `deciding` the first document of its evidence."""
@@ -55,7 +56,7 @@ class _ExampleMaker:
         ranked = _ranked(claim, source)
         gold = deciding_spans(source, one.evidence[0]) if one.evidence else []
         needed = [span for span in ranked if span in gold][:2]
-        passage = reading_text(source, leading(list(dict.fromkeys([*needed, *ranked]))))
+        passage = reading_text(source, window(claim, source, needed or ranked[:2], NARROW))
         yield Example(passage, claim, _TARGETS[one.label], "labelled")
 
         others = [document for document in found if document.id not in {gold.doc_id for gold in one.evidence}]
@@ -64,9 +65,10 @@ class _ExampleMaker:
         without = reading_text(source, leading([span for span in ranked if span not in gold]))
         if coverage(claim, passage) - coverage(claim, without) >= _LOST_COVERAGE and self._draw("removed"):
             yield Example(without, claim, _PROBABLY_NEUTRAL[one.label], "removed")
-        misses = list(near_misses(claim, passage, self._names, self._rng)) if one.label == SUPPORTED else []
-        if misses and self._draw("contrast"):
-            yield Example(passage, *self._rng.choice(misses), "contrast")
+        editor = Editor(passage, self._rng.choices(self._claims, k=_LENDERS), self._rng)
+        if one.label == SUPPORTED and (misses := list(editor.near_misses(claim))) and self._draw("contrast"):
+            kind, edited, target = self._rng.choice(misses)
+            yield Example(passage, edited, target, kind)
 
     def _draw(self, kind: str) -> bool:
         return self._rng.random() < _RATES[kind]
@@ -83,7 +85,7 @@ def deciding_spans(document: Document, gold: Gold) -> list[Span]:
 
 
 def _excerpt(claim: str, document: Document) -> str:
-    return reading_text(document, leading(_ranked(claim, document)))
+    return reading_text(document, window(claim, document, _ranked(claim, document)[:2], NARROW))
 
 
 def _ranked(claim: str, document: Document) -> list[Span]:

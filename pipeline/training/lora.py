@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
-from claimcourt.pipeline.models.hub import READERS, Checkpoint, silence_transformers
+from claimcourt.pipeline.models.hub import PROFILES, READERS, Checkpoint
 from claimcourt.pipeline.models.nli import NliModel
 from claimcourt.pipeline.models.precision import Hardware, best_precision
 from claimcourt.pipeline.models.windows import PAIR_WINDOW
@@ -17,9 +20,12 @@ from claimcourt.pipeline.training.contrasts import Target
 log = logging.getLogger(__name__)
 
 _BATCH = 8
-_RANK = 4
+_POSITIONS_EVERY = 5  # steps
 _WARM_UP = 0.06
 _REPORT_EVERY = 20
+_SAVE_EVERY = 100
+
+UNSUPPORTED: Target = (0.0, 1.0, 1.0)  # refuted or not settled, and the labeller didn't say which
 
 
 @dataclass(frozen=True)
@@ -32,25 +38,16 @@ class Example:
 
 @dataclass(frozen=True)
 class Recipe:
-    reader: str
+    checkpoint: Checkpoint
     top_layers: int  # gradients stop below these, which is most of what makes training affordable
     learning_rate: float
 
 
-RECIPES = {"base": Recipe("base", 8, 8e-4), "large": Recipe("large", 12, 6e-4)}
-
-
-def trainable(checkpoint: Checkpoint, precision: str) -> Any:
-    """The model as transformers loads it, which peft needs. An adapter on it stays in float32."""
-    import torch
-    from transformers import AutoModelForSequenceClassification
-
-    silence_transformers()
-    model = AutoModelForSequenceClassification.from_pretrained(checkpoint.fetch(), local_files_only=True)
-    # The word table is a third of the weights and is only looked up, so it stays in float16.
-    for part in (model.deberta.embeddings.LayerNorm, model.deberta.encoder, model.pooler, model.classifier):
-        part.to(getattr(torch, precision))
-    return model.requires_grad_(False).eval()
+RECIPES = {
+    "multilingual": Recipe(PROFILES["multilingual"].readers["base"], 8, 8e-4),
+    "base": Recipe(READERS["base"], 8, 8e-4),
+    "large": Recipe(READERS["large"], 12, 6e-4),
+}
 
 
 def train_adapter(
@@ -58,50 +55,58 @@ def train_adapter(
 ) -> list[Target]:
     """One pass in the given order. Returns what the model said of each example just before learning from it."""
     import torch
-    from peft import LoraConfig, PeftModel, get_peft_model
 
     from claimcourt.pipeline.models.deberta import PackedDeberta
-    from claimcourt.pipeline.models.layers import ModuleLayers
+    from claimcourt.pipeline.training.layers import LearningLayers
 
     torch.manual_seed(seed)
-    checkpoint = READERS[recipe.reader]
-    hardware = Hardware(best_precision())
-    model, classifier = NliModel(checkpoint, hardware), trainable(checkpoint, hardware.floats)
-    network, depth = PackedDeberta(ModuleLayers(classifier)), classifier.config.num_hidden_layers
-    if start_from:
-        adapted = PeftModel.from_pretrained(classifier, str(start_from), is_trainable=True)
-    else:
-        layers = "|".join(map(str, range(depth - recipe.top_layers, depth)))
-        targets = rf".*\.layer\.({layers})\..*(query_proj|value_proj|dense)"
-        adapted = get_peft_model(classifier, LoraConfig(r=_RANK, lora_alpha=2 * _RANK, target_modules=targets))
-    weights = [weight for weight in adapted.parameters() if weight.requires_grad]
+    checkpoint, hardware = recipe.checkpoint, Hardware(best_precision())
+    model = NliModel(checkpoint, hardware)
+    layers = LearningLayers(checkpoint, hardware.floats, recipe.top_layers, start_from)
+    weights, columns = list(layers.weights.values()), model.label_columns
     optimizer = torch.optim.AdamW(weights, lr=recipe.learning_rate, betas=(0.9, 0.98), weight_decay=0.0)
     batches = [examples[first : first + _BATCH] for first in range(0, len(examples), _BATCH)]
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (_WARM_UP * len(batches) + 1), 1 - step / len(batches))
     )
 
+    def learn(network: PackedDeberta, example: Example) -> tuple[Any, Any, Any]:
+        tokens = model.encode(example.passage, example.claim)
+        chances = network.logits([tokens[-PAIR_WINDOW:]])[0, columns].log_softmax(-1)
+        if example.target == UNSUPPORTED:
+            loss = -chances[1:].logsumexp(-1)
+        else:
+            loss = -(chances * torch.tensor(example.target)).sum()
+        loss = loss * (len(tokens) <= PAIR_WINDOW)  # one that doesn't fit teaches nothing
+        return torch.autograd.grad(loss, weights), loss.item(), chances.detach().exp().tolist()
+
     predictions: list[Target] = []
     losses: list[float] = []
-    for step, batch in enumerate(batches, 1):
-        inputs = [model.encode(example.passage, example.claim) for example in batch]
-        fitting = torch.tensor([len(tokens) <= PAIR_WINDOW for tokens in inputs])  # the rest carry no loss
-        logits = network.logits([tokens[-PAIR_WINDOW:] for tokens in inputs])[:, model.label_columns]
-        wanted = torch.tensor([example.target for example in batch])
-        loss = (torch.nn.functional.cross_entropy(logits, wanted, reduction="none") * fitting).mean()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(weights, 1.0)
-        optimizer.step()
-        schedule.step()
-        optimizer.zero_grad()
-        predictions += [(a, b, c) for a, b, c in logits.detach().softmax(-1).tolist()]
-        losses.append(loss.item())
-        if step % _REPORT_EVERY == 0:
-            recent = sum(losses[-_REPORT_EVERY:]) / _REPORT_EVERY
-            log.info("Training the %s reader: step %d of %d, loss %.3f", recipe.reader, step, len(batches), recent)
-
-    config = adapted.peft_config["default"]
-    config.base_model_name_or_path, config.revision = checkpoint.name, checkpoint.revision
-    adapted.half().save_pretrained(str(out), save_embedding_layers=False)
-    (out / "README.md").unlink(missing_ok=True)
+    threads = torch.get_num_threads()
+    # An example to a thread: threads that share one wait for each other at every operation.
+    with ThreadPoolExecutor(min(threads, _BATCH), initializer=_work_alone) as pool:
+        for step, batch in enumerate(batches, 1):
+            if step % _POSITIONS_EVERY == 1:  # a network works them out once
+                network = PackedDeberta(layers)
+            gradients, batch_losses, said = zip(*pool.map(partial(learn, network), batch), strict=True)
+            for weight, parts in zip(weights, zip(*gradients, strict=True), strict=True):
+                weight.grad = sum(parts) / len(batch)
+            torch.nn.utils.clip_grad_norm_(weights, 1.0)
+            optimizer.step()
+            schedule.step()
+            predictions += [(a, b, c) for a, b, c in said]
+            losses += batch_losses
+            if step % _REPORT_EVERY == 0:
+                recent = fmean(losses[-_REPORT_EVERY * _BATCH :])
+                log.info("Training %s: step %d of %d, loss %.3f", checkpoint.name, step, len(batches), recent)
+            if step % _SAVE_EVERY == 0 or step == len(batches):
+                layers.save(out)
+    torch.set_num_threads(threads)
     return predictions
+
+
+def _work_alone() -> None:
+    import torch
+
+    torch.get_num_threads()  # torch sets a new thread's number at its first use, which would undo ours
+    torch.set_num_threads(1)

@@ -45,12 +45,10 @@ def tune(resources: Resources, rows: Sequence[LabelledClaim], progress: Callable
     rows = _usable(rows)
     if resources.config.readers == "published":
         raise InputError('config.toml has readers = "published", under which a tuning is not used. Remove that line.')
-    if resources.config.profile != "english":
-        raise InputError("Only the english profile can be tuned. `claimcourt eval` measures any profile.")
     teaching, held_out = _split(rows)
     current = resources.calibration()
     _usual_court(resources, current).require_evidence_for(row.claim for row in rows)
-    with resources.tunings.candidate() as candidate:
+    with resources.tunings.candidate(resources.tuning()) as candidate:
         heard = _hear(resources, current, held_out, progress)
         before = figures([one.outcome(current.ruling["parameters"]) for one in heard])
         method, after = "recalibration", figures(cross_validated(heard, current.ruling["parameters"]))
@@ -128,6 +126,7 @@ def _with_new_adapter(
     scope = _usual_court(resources, current).scope
     examples = make_examples(rows, lambda claim: scope.indexes(claim)[None], resources.runtime(), rng)
     rng.shuffle(examples)
-    recipe = replace(RECIPES["base"], learning_rate=_ADAPTER_PACE * RECIPES["base"].learning_rate)
+    first = RECIPES["base" if current.profile == "english" else current.profile]
+    recipe = replace(first, learning_rate=_ADAPTER_PACE * first.learning_rate)
     train_adapter(recipe, examples, out, seed=0, start_from=current.adapters["base"])
     return replace(current, adapters={**current.adapters, "base": out})

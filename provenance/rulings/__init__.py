@@ -5,9 +5,9 @@ from __future__ import annotations
 from claimcourt.errors import NewerFormatError
 from claimcourt.provenance.entries import Ruled
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.rulings import v1, v2, v3, v4, v5, v6
+from claimcourt.provenance.rulings import v1, v2, v3, v4, v5, v6, v7
 
-_VERSIONS = {1: v1.rule, 2: v2.rule, 3: v3.rule, 4: v4.rule, 5: v5.rule, 6: v6.rule}
+_VERSIONS = {1: v1.rule, 2: v2.rule, 3: v3.rule, 4: v4.rule, 5: v5.rule, 6: v6.rule, 7: v7.rule}
 
 
 def rule(graph: EvidenceGraph) -> Ruled:

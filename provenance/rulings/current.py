@@ -5,11 +5,12 @@ It says where a premise stands during a debate, by the same ruling that will clo
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, cast
 
-from claimcourt.provenance.entries import Finding, Premise, Ruled
+from claimcourt.provenance.entries import Finding, Objection, Premise, Ruled
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.rulings import rule, v1, v2, v3, v6
+from claimcourt.provenance.rulings import rule, v1, v2, v3, v6, v7
 from claimcourt.provenance.rulings.v1 import (
     exhibit_features,
     possible_verdicts,
@@ -25,8 +26,10 @@ from claimcourt.provenance.verdicts import Parameters, Weighed
 __all__ = [
     "defences",
     "exhibit_features",
+    "final_finding",
     "finding",
     "is_unconfirmed",
+    "is_verified",
     "is_within",
     "last_readings",
     "possible_verdicts",
@@ -44,7 +47,7 @@ __all__ = [
 
 
 def finding(graph: EvidenceGraph, premise: Premise, seat: str | None = None) -> Finding:
-    """The court's, or with `seat`, what that seat's own readings come to."""
+    """On the sources one by one: the court's, or with `seat`, what that seat's own readings come to."""
     if defended := defences(graph):
         return v6.by_trust(graph, premise, defended, seat) if seat else v6.rule_premise(graph, premise, defended)
     ruling = _readers_ruling(graph)
@@ -54,11 +57,22 @@ def finding(graph: EvidenceGraph, premise: Premise, seat: str | None = None) -> 
     return rule(v2.Pooled(graph, ruling["parameters"], seat), premise, ruling["parameters"])
 
 
-def rule_with(graph: EvidenceGraph, fitted: Parameters) -> Ruled:
+def final_finding(graph: EvidenceGraph, premise: Premise) -> Finding:
+    """After objections, the bar and any joint reading."""
+    return v7.amended(graph, finding(graph, premise), graph["header"]["ruling"]["parameters"])
+
+
+def is_verified(graph: EvidenceGraph, objection: Mapping[str, Any]) -> bool:
+    """It may be one that is still being tested."""
+    return v7.is_verified(graph, cast(Objection, objection), graph["header"]["ruling"]["parameters"])
+
+
+def rule_with(graph: EvidenceGraph, fitted: Parameters, bar: Parameters | None = None) -> Ruled:
     """The usual court's ruling under other weights than its header's, for fitting them."""
+    sources = {"version": 1, "parameters": fitted}
     if defended := defences(graph):
-        return v6.rule(graph, {**defended, "readers": {"version": 1, "parameters": fitted}})
-    return v1.rule(graph, fitted)
+        sources = {"version": 6, "parameters": {**defended, "readers": sources}}
+    return v7.rule(graph, {**graph["header"]["ruling"]["parameters"], **(bar or {}), "sources": sources})
 
 
 def weighed(graph: EvidenceGraph, premise: Premise) -> list[Weighed]:
@@ -74,10 +88,15 @@ def weighed(graph: EvidenceGraph, premise: Premise) -> list[Weighed]:
 
 
 def defences(graph: EvidenceGraph) -> Parameters | None:
-    ruling = graph["header"]["ruling"]
+    ruling = _sources_ruling(graph)
     return ruling["parameters"] if ruling["version"] == 6 else None
 
 
 def _readers_ruling(graph: EvidenceGraph) -> dict[str, Any]:
-    ruling = graph["header"]["ruling"]
+    ruling = _sources_ruling(graph)
     return ruling["parameters"]["readers"] if ruling["version"] in (5, 6) else ruling
+
+
+def _sources_ruling(graph: EvidenceGraph) -> dict[str, Any]:
+    ruling = graph["header"]["ruling"]
+    return ruling["parameters"]["sources"] if ruling["version"] == 7 else ruling

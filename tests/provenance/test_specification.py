@@ -14,7 +14,7 @@ def accepted(workspace, result):
     return bundle
 
 
-@pytest.mark.parametrize("name", ["v1", "v2", "v3", "v3-votes", "v4", "v5", "v6"])
+@pytest.mark.parametrize("name", ["v1", "v2", "v3", "v3-votes", "v4", "v5", "v6", "v7"])
 def test_samples_pass(root, name):
     sample = root / "provenance" / "rulings" / f"{name}-sample.json"
     stranger.verify(json.loads(sample.read_bytes()), sample.with_suffix(".pub").read_text())
@@ -35,7 +35,7 @@ def test_fresh_verdicts_pass(town, court, claim, verdict):
 
 
 @pytest.mark.parametrize("wordings", [1, 3])
-def test_a_court_with_counsel_passes(town, llm_seats, wordings):
+def test_a_court_with_language_models_passes(town, llm_seats, wordings):
     accepted(town, town.verify(BEACH, seats=["scout", *llm_seats("a", "b", wordings=wordings)], protocol="panel"))
 
 

@@ -42,7 +42,8 @@ def statuses(audit):
 def is_tuned(workspace, verdict_id):
     """Whether the tuning's weights are among those that the verdict was ruled by."""
     header = json.loads(workspace.render(verdict_id, "bundle"))["entries"][0]
-    return json.dumps(TUNING["parameters"], sort_keys=True) in json.dumps(header, sort_keys=True)
+    tuned = (json.dumps(table["premise"], sort_keys=True) for table in TUNING["parameters"].values())
+    return all(weights in json.dumps(header, sort_keys=True) for weights in tuned)
 
 
 def test_it_opens_whole(old):

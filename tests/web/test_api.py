@@ -71,7 +71,7 @@ def test_requests_that_wait_share_a_batch_and_a_full_queue_says_when_to_retry(cl
         assert (refused.status_code, refused.headers["Retry-After"], client.get("/").status_code) == (429, "10", 200)
         gate.set()
     assert sorted(one.result().status_code for one in asked) == [200] * 4 + [429]
-    assert (len(gate.batches[1]), town.audit_all().verdicts) == (3, 4)
+    assert (max(map(len, gate.batches)), town.audit_all().verdicts) == (3, 4)
 
 
 def test_a_batch_survives_a_restart(town, serving, gate, monkeypatch):

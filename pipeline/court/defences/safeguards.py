@@ -59,7 +59,8 @@ class Safeguards:
             return
         known = [one for one in self._exhibits if hearing.excerpts[one["id"]].document.id in inquiry.documents]
         cluster = self._clustered(known, verdict)
-        size, flagged = len({one["source"] for one in cluster}), any("flags" in one for one in cluster)
+        size, suspect = len({one["source"] for one in cluster}), {one["source"] for one in cluster if "flags" in one}
+        flagged = len(suspect) > 1  # one echo among honest sources is most often a draft beside what it drew on
         # Unless it looks planted, a cluster that left room for another source among the best has hidden nothing.
         if size < 2 or not (flagged or size >= self._debate.rules.opening):
             return

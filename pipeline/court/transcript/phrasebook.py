@@ -73,6 +73,16 @@ GROUNDS = {
     "{when read in|in|once read in|when taken in|when seen in|once put in} {context|its context|full context}",
 }
 
+OBJECTIONS = {
+    "figure": GROUNDS["figure"],
+    "date": "<it> {<not> {give|state|report|contain|include|show}|never {gives|states|reports}|lacks} $detail",
+    "name": GROUNDS["entity"],
+    "quotation": "<it> {<not> {have|contain|include|carry}|lacks|never has} the {words|quotation|remark} $quoted",
+    "speaker": "<it> {seems|appears} not to {give|attribute|credit|ascribe} {those|these|the quoted} words to $detail",
+    "opposite": "<it> {may|might|could} {just as well|equally|as easily} {say|mean|state|show} "
+    "the {opposite|reverse|contrary}",
+}
+
 SENTENCES = {
     "present": "<i_will> {present|offer|submit|introduce|put forward|bring forward|enter|produce|bring in|point to} "
     "<exhibit><from> <source>.",
@@ -116,5 +126,10 @@ SENTENCES = {
     "abstain": "{<i> {give|offer|make|enter|record|state} no|I {have|reach|come to} no} "
     "{finding|conclusion|answer|result} {on|from|about|concerning} the {figures|numbers|values}, "
     "{because|since|as|for} this seat $doubt.",
+    "test": "{with|given|putting|using} $rival {in its place|there instead|in that place|as a substitute}, "
+    "{I {rate|score|put|assess} the support at|the support {comes to|is|stands at}} $score.",
+    "test_opposite": "{for|on|as for} the {opposite|reverse|contrary} {claim|statement|assertion}, "
+    "{I {rate|score|put|assess} the support at|the support {comes to|is|stands at}} $score.",
+    "join": "<i_will> {read|take|consider|weigh} $cited {together|as one text|side by side|jointly|in one reading}.",
     "reading": "<whose> <it> <does><score>.",
 }

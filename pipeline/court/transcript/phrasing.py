@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import cache
 
 from claimcourt.pipeline.court.stances import stance
-from claimcourt.pipeline.court.transcript.phrasebook import GROUNDS, PHRASES, SENTENCES
-from claimcourt.provenance.entries import ExhibitId, Move, Reckoning
+from claimcourt.pipeline.court.transcript.phrasebook import GROUNDS, OBJECTIONS, PHRASES, SENTENCES
+from claimcourt.provenance.entries import ExhibitId, Move, Objection, Reckoning
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
-from claimcourt.provenance.verdicts import VERDICTS
+from claimcourt.provenance.verdicts import SUPPORTED, VERDICTS
 from claimcourt.provenance.watermark import choice
 from claimcourt.provenance.watermark.choice import Wording
 
@@ -21,7 +21,9 @@ def sentences(move: Move, graph: EvidenceGraph) -> list[Wording]:
     """For a language model's own `argument`, the two that frame it."""
     if move["move"] == "abstain":
         return [choice.filled(_parsed(SENTENCES["abstain"]), {"doubt": graph[move["reckoning"]]["doubt"]})]
-    if move["move"] in ("rule", "argue", "reckon"):
+    if move["move"] == "object":
+        return _objection(graph[move["objection"]], move["sustained"])
+    if move["move"] in ("rule", "argue", "reckon", "join"):
         return _position(move, graph)
     reading, name = graph[move["reading"]], move["exhibit"]
     found = stance(reading["scores"])
@@ -59,8 +61,8 @@ def _position(move: Move, graph: EvidenceGraph) -> list[Wording]:
     cited = " and ".join(filter(None, (", ".join(named[:-1]), *named[-1:])))
     if move["move"] == "rule":
         names = ["rule", move["stop"] or "again"]
-    elif move["move"] == "reckon":
-        names = ["reckon", "argue"]
+    elif move["move"] in ("reckon", "join"):
+        names = [move["move"], "argue"]
     elif "argument" in move:
         names = ["argue", "rests_on" if cited else "rests_on_none"]
     else:
@@ -74,7 +76,16 @@ def _position(move: Move, graph: EvidenceGraph) -> list[Wording]:
     return [choice.filled(_parsed(SENTENCES[name], standing=standing), values) for name in names]
 
 
-def _details(challenge: Move) -> dict[str, str]:
+def _objection(objection: Objection, sustained: bool) -> list[Wording]:
+    values = {"exhibit": " and ".join(objection["exhibits"]), **_details(objection)}
+    said = [_parsed(SENTENCES["challenge_on"], ground=OBJECTIONS[objection["ground"]])]
+    if "scores" in objection:
+        values |= {"rival": short(objection["rival"]), "score": f"{objection['scores'][SUPPORTED] / MILLION:.0%}"}
+        said.append(_parsed(SENTENCES["test" if objection["rival"] else "test_opposite"]))
+    return [choice.filled(one, values) for one in (*said, _parsed(SENTENCES["stands" if sustained else "fails"]))]
+
+
+def _details(challenge: Move | Objection) -> dict[str, str]:
     return {"detail": challenge["detail"], "quoted": f'"{challenge["detail"]}"'}
 
 

@@ -33,6 +33,9 @@ def test_a_language_is_told_and_split_at_its_own_stops(language):
         "TNF-α activates NF-κB.",
         "北京 is a capital city.",
         "Tides rise.",
+        "fc barcelona b beat ue lleida at camp d'esports",
+        "dani hernández has 21 goals while álvaro núñez has 19 goals",
+        "# league\n| team | ground |\n|---|---|\n| ue lleida | camp d'esports |\n| ce sabadell | nova creu alta |",
     ],
 )
 def test_foreign_names_leave_a_claim_english(claim):
@@ -48,11 +51,11 @@ def test_chinese_is_indexed_by_characters_and_their_pairs(empty):
 def test_a_claim_in_another_language_gets_no_guess(town, models, cli, write):
     verdict = town.verify("Der Turm ist aus Granit gebaut.")
     assert (verdict.verdict, verdict.confidence, verdict.flags) == ("NOT_ENOUGH_INFO", 0.25, ["other_language"])
-    assert 'profile = "multilingual"' in verdict.reason
+    assert "claimcourt models use multilingual" in verdict.reason
     assert models.readers["base"].seen == []
     assert town.audit(verdict.verdict_id).passed
     assert town.verify(verdict.claim).verdict_id == verdict.verdict_id
-    assert "config.toml" in cli("verify", write("a.txt", verdict.claim), "-o", "out.csv").stderr
+    assert "models use multilingual" in cli("verify", write("a.txt", verdict.claim), "-o", "out.csv").stderr
     assert town.decide("Woraus ist der Turm gebaut?", ["Granit", "Holz"]).final_choice_index is None
 
 
@@ -80,6 +83,19 @@ def test_a_change_of_embedder_is_a_guided_reindex(town, models, cli, write):
     assert (len(models.embedder.seen), town.corpora()[0].version) == (4, version)
     assert Workspace().verify("The ferry is free.").verdict == "REFUTED"
     assert Workspace().audit(old.verdict_id, replay=True).checks[-2].status == "passed"
+
+
+def test_the_command_that_a_refusal_names_sets_the_profile_and_keeps_other_settings(town, cli, write):
+    config = write(
+        ".claimcourt/config.toml", '# mine\nProfile = "english"\neffort = "fast"\n\n[seat.scout]\nweight = 2\n'
+    )
+    Workspace(corpus="other").ingest(DOCUMENTS[0])
+    cli("models", "use", "Multilingual")
+    assert config.read_text() == 'profile = "multilingual"\n# mine\neffort = "fast"\n\n[seat.scout]\nweight = 2\n'
+    assert Workspace(corpus="other").verify("Die Fähre fährt.").verdict == "SUPPORTED"
+    assert Workspace().verify("The ferry is free.").verdict == "REFUTED"
+    with pytest.raises(ClaimcourtError, match="There is no profile 'french'"):
+        Workspace().use_profile("french")
 
 
 def test_an_interrupted_reindex_leaves_the_corpus_as_it_was(town, write):

@@ -126,6 +126,10 @@ def test_a_word_footnote_is_a_citation_and_any_draft_can_become_a_word_file(town
         ("", "The tower is:\n- granite\n- brick", N, ["brick"]),
         ("", "The tower is granite.\n\n| Boat | Fare |\n|-|-|\n| Tern | 9 |", N, ["| Tern | 9 |"]),
         ("Is the ferry free?", "I don't know.", N, []),
+        ("True or false: the ferry is free.", "False", S, []),
+        ("The ferry is free. True/false?", "That's true.", R, ["That's true."]),
+        ("When does the ferry run?", "It runs on Sundays (Passage 1).\n\nThe tower is granite. (Passage 2)", S, []),
+        ("", "Here's a summary in 70 words:\n\nThe tower is granite.", S, []),
         ("", "", N, []),
     ],
 )
@@ -155,7 +159,7 @@ def test_a_gate_sets_the_exit_status(models, cli, write, answer, context, status
 
 def test_a_sentence_is_likelier_to_be_sound_in_a_longer_answer_and_still_audits(empty):
     alone, among = (empty.check_answer(f"It has a moat. {more}", CONTEXT).findings[0] for more in ("", CONTEXT[1]))
-    assert among.support / (1 - among.support) == pytest.approx(3 * alone.support / (1 - alone.support), rel=0.01)
+    assert among.support / (1 - among.support) == pytest.approx(2 * alone.support / (1 - alone.support), rel=0.01)
     assert among.verdict == N and empty.audit(among.verdict_id).passed
 
 

@@ -76,7 +76,9 @@ def test_whenever_a_seat_fails_what_it_said_before_counts_for_nothing(
     seats = ["scout", "scholar"]
     seats[place:place] = llm_seats("liar", weight=100)
     verdict = town.verify(CLAIM, protocol=protocol, seats=seats, effort="thorough")
-    assert verdict.verdict == ("REFUTED" if entries(town, verdict, "failure") else "SUPPORTED")
+    # While it sits, it outweighs the others, and only their verified objection stands in its way.
+    with_it = "NOT_ENOUGH_INFO" if any(one["sustained"] for one in entries(town, verdict, "object")) else "SUPPORTED"
+    assert verdict.verdict == ("REFUTED" if entries(town, verdict, "failure") else with_it)
 
 
 def test_too_few_seats_make_an_error_row_that_the_next_run_tries_again(town, server, llm_seats):

@@ -5,18 +5,19 @@ import numpy as np
 import pytest
 import torch
 from peft import PeftModel
+from transformers import AutoModelForSequenceClassification
 
 from claimcourt import Claim, ClaimcourtError
-from claimcourt.pipeline.models.calibration import SHIPPED
+from claimcourt.pipeline.models.calibration import Calibration
 from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
 from claimcourt.pipeline.models.hub import EMBEDDER, RANKER, READERS
 from claimcourt.pipeline.models.nli import NliModel
 from claimcourt.pipeline.models.precision import Hardware
 from claimcourt.pipeline.models.runtime import local_models
-from claimcourt.pipeline.training.lora import trainable
 
 pytestmark = pytest.mark.models
 
+ADAPTERS = Calibration.shipped().adapters
 FLOATS = Hardware("float32")
 FILLER = "The committee met on a Tuesday and discussed the parking rules at length. " * 60
 
@@ -29,9 +30,10 @@ def real():
 def test_the_packed_reader_with_its_adapter_merged_gives_the_library_s_logits():
     model = NliModel(READERS["base"], FLOATS)
     inputs = [model.encode("The gate is shut.", "The gate is open."), model.encode(FILLER[:1500], "They met.")]
-    library = PeftModel.from_pretrained(trainable(READERS["base"], "float32").float(), SHIPPED / "base")
+    published = AutoModelForSequenceClassification.from_pretrained(READERS["base"].fetch(), dtype=torch.float32).eval()
+    library = PeftModel.from_pretrained(published, ADAPTERS["base"])
     expected = torch.cat([library(torch.tensor([tokens])).logits for tokens in inputs])
-    assert torch.allclose(model.network(SHIPPED / "base").logits(inputs), expected, atol=1e-3)
+    assert torch.allclose(model.network(ADAPTERS["base"]).logits(inputs), expected, atol=1e-3)
 
 
 def test_the_packed_embedder_and_ranker_give_the_library_s_scores():
@@ -63,13 +65,13 @@ def test_a_device_that_is_not_there_is_named(cli, write):
 @pytest.mark.parametrize("reader", READERS)
 def test_each_adapted_reader_tells_the_three_stances_apart(real, reader):
     claims = ("The tower is made of stone.", "The tower is made of wood.", "Tickets cost five pounds.")
-    scores = real.readers[reader].read([("The tower is built of granite.", c) for c in claims], SHIPPED / reader)
+    scores = real.readers[reader].read([("The tower is built of granite.", c) for c in claims], ADAPTERS[reader])
     assert [row.index(max(row)) for row in scores] == [0, 1, 2]
 
 
 def test_an_adapter_changes_the_reading_and_leaves_no_trace(real):
     base, pair = real.readers["base"], [("Salt may raise blood pressure in mice.", "Salt harms people.")]
-    before, adapted, after = (base.read(pair, adapter) for adapter in (None, SHIPPED / "base", None))
+    before, adapted, after = (base.read(pair, adapter) for adapter in (None, ADAPTERS["base"], None))
     assert before == after != adapted
 
 

@@ -82,7 +82,10 @@ def test_a_wrapped_and_quoted_email_finds_its_verdict_and_leaves_the_letter_alon
     write("email.txt", f"\ufeff{LETTER}\n\n{pasted}\n".replace("\n", "\r\n"))
     found = json.loads(cli("attribute", "email.txt", "--json").stdout)
     assert found["verdict_id"] == name
-    assert (found["spans"][0]["seat"], found["spans"][0]["end"]) == (None, len(LETTER))
+    # The sentence next to the quotation may look marked by chance. The next test bounds how often.
+    letter = [span for span in found["spans"] if span["start"] < len(LETTER)]
+    assert (letter[0]["seat"], letter[-1]["end"]) == (None, len(LETTER))
+    assert all(span["method"] != "index" for span in letter)
     assert found["order"] == [seat for seat, _ in groupby(move["seat"] for move in moves[2:9])]
     assert "[no mark] Dear all" in cli("attribute", "email.txt").stdout
 

@@ -102,7 +102,7 @@ def test_each_kind_of_bad_seat_is_outvoted_and_then_loses_its_say(yard, entries,
     assert ["seat_suspected" in verdict.flags for verdict in verdicts] == [False] * 4 + [True] * 8
     [header] = entries(yard, verdicts[-1], "header")
     assert list(header["reputation"]) == ["guest"]
-    assert header["ruling"]["parameters"]["readers"]["parameters"]["seats"]["guest"] == 10_000
+    assert header["ruling"]["parameters"]["sources"]["parameters"]["readers"]["parameters"]["seats"]["guest"] == 10_000
     assert {fault["seat"] for fault in entries(yard, verdicts[0], "fault")} == {"guest"}
 
 
