@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -35,12 +35,33 @@ def replacing_path(path: Path) -> Iterator[Path]:
         yield path
         return
     unfinished = path.with_name(f"{path.name}.partial")
+    with _alone(path):
+        try:
+            unfinished.touch()
+            yield unfinished
+            with unfinished.open("rb+") as file:
+                os.fsync(file.fileno())
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def _alone(path: Path) -> Iterator[None]:
+    """Two runs that wrote one file would mix their rows."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(marker := path.with_name(f"{path.name}.partial.lock"), timeout=0)
     try:
-        unfinished.touch()
+        marker.touch()  # the lock alone would make a folder that is missing
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another run is writing {path}. Wait for it to end, or choose another name.") from None
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from error
     try:
-        yield unfinished
-        unfinished.replace(path)
+        yield
     finally:
-        unfinished.unlink(missing_ok=True)
+        with suppress(OSError):
+            marker.unlink()
+        lock.release()

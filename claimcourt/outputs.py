@@ -6,9 +6,10 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from claimcourt.corpora.textfiles import NOT_XML, storable
 from claimcourt.errors import InputError
@@ -95,10 +96,12 @@ def _inert(cell: object) -> object:
 
 @contextmanager
 def _workbook(path: Path, headers: Sequence[str]) -> Iterator[Callable[[Sequence[object]], None]]:
+    from lxml.etree import SerialisationError
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
+    from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
     sheet, wrapped = book.create_sheet("Results"), Alignment(wrap_text=True, vertical="top")
@@ -118,8 +121,22 @@ def _workbook(path: Path, headers: Sequence[str]) -> Iterator[Callable[[Sequence
         return cell
 
     with replacing_path(path) as unfinished, unfinished.open("wb") as file:
-        sheet.append([made(_cell(header), bold=True) for header in headers])
         try:
+            sheet.append([made(_cell(header), bold=True) for header in headers])
             yield lambda cells: sheet.append(list(map(made, cells)))
+            # Not `book.save`, which leaves its archive open after a fault, to fail again when it is collected.
+            with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+                ExcelWriter(book, archive).write_data()
+        except SerialisationError as error:  # lxml's word for a write that failed
+            raise OSError(f"Can't write {path} ({error})") from error
         finally:
-            book.save(file)  # which also removes its temporary file
+            _discard(sheet)
+
+
+def _discard(sheet: Any) -> None:
+    """Close its streams now, or each would print its own failure at exit, and remove its temporary file."""
+    for finish in (sheet._rows and sheet._rows.close, sheet._writer and sheet._writer.close):
+        with suppress(Exception):
+            finish()
+    with suppress(Exception):
+        sheet._writer.cleanup()

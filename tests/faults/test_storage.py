@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from launcher import launch, rows_of
+from launcher import Running, launch, rows_of
 
 from claimcourt import Workspace
 
@@ -62,14 +62,30 @@ def test_a_full_disk_stops_a_batch_and_damages_nothing(cli, write, largest_file)
     assert cli("checkpoint").stdout.splitlines()[1] == "2"
 
 
-@pytest.mark.parametrize("name", ["verdicts.jsonl", "verdicts.csv"])
+@pytest.mark.parametrize("name", ["verdicts.jsonl", "verdicts.csv", "verdicts.xlsx"])
 def test_a_disk_that_fills_under_the_output_leaves_the_earlier_one(cli, write, name):
     cli(*VERIFY)
     write("many.txt", "The ferry runs on Sundays.\n" * 300)
     write(name, "earlier\n")
     assert "disk space" in launch("verify", "many.txt", "-o", name, status=2, largest_file=40_000).err
     assert Path(name).read_text() == "earlier\n"
-    assert not list(Path().glob("*.partial"))
+    assert not list(Path().glob("*.partial*"))
+
+
+def test_a_disk_that_fills_as_a_workbook_is_saved_gives_the_message_alone(cli):
+    cli(*VERIFY)
+    Path("full.xlsx").symlink_to("/dev/full")
+    assert "disk space" in launch("verify", "claims.txt", "-o", "full.xlsx", status=2).err
+
+
+def test_a_second_run_with_the_same_output_is_refused_and_the_first_s_file_is_whole(write):
+    with Running(*VERIFY, pause_at=("read", 1)) as first:
+        first.wait_until_paused()
+        other = write("other.txt", "The tower is granite.")
+        assert "Another run is writing" in launch("verify", other, "-o", "verdicts.jsonl", status=2).err
+        assert first.finish().status == 0
+    assert {row["claim"]: row["verdict"] for row in rows_of("verdicts.jsonl")} == VERDICTS
+    assert not list(Path().glob("*.partial*"))
 
 
 def test_a_disk_that_fills_under_the_index_says_so(cli, write):
