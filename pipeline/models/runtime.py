@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from claimcourt.pipeline.models.cache import NoCache, ScoreCache
 from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
 from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.interleaving import Gatherer
-from claimcourt.pipeline.models.nli import NliModel
+from claimcourt.pipeline.models.nli import Adapter, NliModel
 from claimcourt.pipeline.models.precision import Hardware
 from claimcourt.pipeline.models.readers import INSTALLED_READERS, PluginReader
 
@@ -60,7 +59,11 @@ class Runtime:
     def __init__(self, models: Models, cache: ScoreCache | NoCache, adapters: Mapping[str, Path]) -> None:
         self._models = models
         self._cache = cache
-        self._adapters = adapters
+        self._folders = adapters
+
+    @cached_property
+    def _adapters(self) -> dict[str, Adapter]:
+        return {name: Adapter.at(folder) for name, folder in self._folders.items()}
 
     @cached_property
     def description(self) -> dict[str, str]:
@@ -72,7 +75,7 @@ class Runtime:
             "ranker": str(chosen.ranker),
         }
         described |= {name: str(checkpoint) for name, checkpoint in chosen.readers.items()}
-        return described | {f"{name}_adapter": _digest(folder) for name, folder in self._adapters.items()}
+        return described | {f"{name}_adapter": adapter.digest for name, adapter in self._adapters.items()}
 
     @property
     def reads_only_english(self) -> bool:
@@ -108,7 +111,3 @@ class Runtime:
 
     def _identity(self, *parts: str) -> str:
         return " ".join(self.description[part] for part in (*parts, "precision"))
-
-
-def _digest(adapter: Path) -> str:
-    return hashlib.sha256((adapter / "adapter_model.safetensors").read_bytes()).hexdigest()

@@ -57,6 +57,26 @@ def test_a_llama_index_llm_takes_a_seat_and_its_unreported_tokens_are_flagged(to
     assert verdict.cost.tokens > 0
 
 
+class DeployedLLM(WordLLM):
+    engine: str = "east"
+    additional_kwargs: dict = {}  # noqa: RUF012
+    api_key: str = "first"
+
+
+@pytest.mark.parametrize(
+    ("other", "shared"),
+    [
+        ({}, True),
+        ({"api_key": "second"}, True),
+        ({"engine": "west"}, False),
+        ({"additional_kwargs": {"seed": 1}}, False),
+    ],
+)
+def test_two_llms_share_replies_only_if_they_would_send_the_same_request(town, other, shared):
+    first, second = (town.verify("The ferry is free.", seats=[DeployedLLM(**one)]) for one in ({}, other))
+    assert (first.verdict_id == second.verdict_id) == shared
+
+
 def test_a_model_s_own_query_finds_the_exhibit(town, server, llm_seats, entries):
     server.answer = lambda prompt: '{"queries": ["Bacteria found"]}' if "\nqueries:" in prompt else None
     town.ingest([Document(f"pro{n}", f"The beach is safe in month {n}.") for n in range(4)])
