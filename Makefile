@@ -1,33 +1,9 @@
-PYTHON ?= python3.11
-BIN := .venv/bin
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
+# The tasks are in scripts/tasks.py, which also runs without make.
+SUPPORTED = import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
+PYTHON ?= $(shell for one in python3 python3.13 python3.12 python3.11 python; do \
+    $$one -c '$(SUPPORTED)' 2>/dev/null && echo $$one && break; done)
+TASKS := demo test test-quick lint docs models install install-dev
 
-.PHONY: demo test test-quick lint models docs
-
-demo: models
-	PATH="$(CURDIR)/$(BIN):$$PATH" examples/demo.sh
-
-test: models
-	$(PYTEST)
-
-test-quick: .venv/installed
-	$(PYTEST) -m "not (models or browser or slow)"
-
-lint: .venv/installed
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
-
-docs: .venv/installed
-	$(BIN)/python scripts/command_reference.py >docs/commands.md
-
-models: .venv/installed
-	$(BIN)/claimcourt models fetch
-
-# TORCH_INDEX names a package index with a CPU build of torch. See the README.
-.venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -c constraints.txt $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX)) torch
-	$(BIN)/pip install -c constraints.txt -e '.[dev]'
-	touch $@
+.PHONY: $(TASKS)
+$(TASKS):
+	$(or $(PYTHON),python3) scripts/tasks.py $@

@@ -17,6 +17,7 @@ from claimcourt.cli import (
     checkpoint,
     corpus,
     decide,
+    demo,
     evaluate,
     export,
     ingest,
@@ -80,7 +81,7 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
-_CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, stress, tune, models)
+_CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, stress, tune, models, demo)
 _AUDITING = (audit, attribute, blame, checkpoint, export, key)
 _REVIEWING = (serve, review, report, recheck)
 for _module in (*_CHECKING, *_REVIEWING, *_AUDITING):
