@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
+
+from claimcourt.corpora.table_layout import Grid, Piece, header_of, realigned, squeezed
 
 Span = tuple[int, int]
 
 _RULE = re.compile(r"^(?=.*\|)[ |:]*-[ |:-]*$", re.M)  # what a Markdown table has under its header
 _BAR = re.compile(r"(?<!\\)\|")
-_DRESSING = " \t*_`"
+_BARRED_LINES = re.compile(r"(?:^\|.*\|[ \r]*(?:\n|\Z)){2,}", re.M)
+_INNER_BARS = re.compile(r"[\s\u200b]*(?<!\\)\|[\s\u200b|]*")
+_DRESSING = " \t\r*_`\u200b\xa0"
 
 
 class Row(NamedTuple):
@@ -49,10 +53,28 @@ def under(headings: Sequence[tuple[int, str]], level: int, heading: str) -> list
     return [*(one for one in headings if one[0] < level), (level, heading)]
 
 
-def written_tables(text: str) -> Iterator[Table]:
-    """Those that the text itself draws, in Markdown."""
-    if "|" not in text or not _RULE.search(text):
-        return
+def cell_text(text: str, span: Span) -> str:
+    """Without the bars between the pieces of one figure or label, as in `$ | (4 | )`."""
+    found = text[span[0] : span[1]]
+    return _INNER_BARS.sub(" " if any(map(str.isalpha, found)) else "", found) if "|" in found else found
+
+
+def written_tables(text: str) -> list[Table]:
+    """Those that the text itself draws with bars: in Markdown, or with no rule under the header."""
+    if "|" not in text:
+        return []
+    found = list(_in_markdown(text)) if _RULE.search(text) else []
+    for block in _BARRED_LINES.finditer(text):
+        if not _RULE.search(block[0]):
+            lines = block[0].rstrip("\n").split("\n")
+            starts = accumulate((len(line) + 1 for line in lines), initial=block.start())
+            spans, grid = _grid(zip(lines, starts, strict=False))
+            for header, body, cells in realigned(grid):
+                found.append(_table([], spans, header.rows, header.columns, zip(body, cells, strict=True)))
+    return sorted(found, key=lambda table: table.span)
+
+
+def _in_markdown(text: str) -> Iterator[Table]:
     from markdown_it import MarkdownIt
 
     lines, headings = text.split("\n"), list[tuple[int, str]]()
@@ -60,19 +82,39 @@ def written_tables(text: str) -> Iterator[Table]:
     for token, content in pairwise(MarkdownIt().enable("table").disable("inline").parse(text.replace("\r", " "))):
         if token.type == "heading_open":
             headings = under(headings, int(token.tag[1]), content.content)
-        elif token.type == "table_open" and token.map:
-            header, _, *rows = (_row(lines[number], starts[number]) for number in range(*token.map))
-            columns = [text[start:end] for start, end in header.cells]
-            yield from [Table([name for _, name in headings], header[:2], columns, rows)] if rows else []
+        elif token.type == "table_open" and token.map and token.map[1] - token.map[0] > 2:
+            spans, grid = _grid((lines[n], starts[n]) for n in range(*token.map) if n != token.map[0] + 1)
+            grid = squeezed(grid)
+            header = header_of(grid, headed=True)
+            is_first = header and not any(one.text for row in grid[: header.rows.start] for one in row)
+            rows, columns = header if header and is_first else (range(1), [one.text for one in grid[0]])
+            if body := list(enumerate(grid))[rows.stop :]:
+                yield _table([name for _, name in headings], spans, range(rows.stop), columns, body)
 
 
-def _row(line: str, start: int) -> Row:
-    def bare(first: int, last: int, dressing: str) -> Span:
-        piece = line[first:last]
-        first += len(piece) - len(piece.lstrip(dressing))
-        return start + first, start + first + len(piece.strip(dressing))
+def _table(
+    headings: list[str], lines: list[Span], header: range, columns: list[str], body: Iterable[tuple[int, list[Piece]]]
+) -> Table:
+    rows = [
+        Row(*lines[number], [one.span if one.text else (lines[number][0],) * 2 for one in cells])
+        for number, cells in body
+    ]
+    return Table(headings, (lines[header[0]][0], lines[header[-1]][1]) if header else None, columns, rows)
 
-    edges = list(pairwise([-1, *(bar.start() for bar in _BAR.finditer(line)), len(line)]))
-    cells = [bare(before + 1, after, f"{_DRESSING}\r") for before, after in edges]
-    opened, closed = line.lstrip(" >").startswith("|"), line.rstrip().endswith("|")
-    return Row(*bare(0, len(line), " \t\r"), cells[opened : len(cells) - closed])
+
+def _grid(lines: Iterable[tuple[str, int]]) -> tuple[list[Span], Grid]:
+    """Where each line is, and its cells."""
+    spans, grid = [], []
+    for line, start in lines:
+        edges = list(pairwise([-1, *(bar.start() for bar in _BAR.finditer(line)), len(line)]))
+        cells = [_bare(line, before + 1, after, start, _DRESSING) for before, after in edges]
+        opened, closed = line.lstrip(" >").startswith("|"), line.rstrip().endswith("|")
+        spans.append(_bare(line, 0, len(line), start, " \t\r").span)
+        grid.append(cells[opened : len(cells) - closed])
+    return spans, grid
+
+
+def _bare(line: str, first: int, last: int, offset: int, dressing: str) -> Piece:
+    piece = line[first:last]
+    start, text = offset + last - len(piece.lstrip(dressing)), piece.strip(dressing)
+    return Piece(text, (start, start + len(text)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
+from itertools import chain, repeat
 from operator import attrgetter
 from typing import Protocol
 
@@ -12,6 +13,7 @@ from claimcourt.corpora.documents import Document
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.places import place_at
 from claimcourt.corpora.splitting import PASSAGE_CHARS, Span, sentence_spans
+from claimcourt.corpora.tables import cell_text
 from claimcourt.retrievers.hybrid import Match
 from claimcourt.retrievers.pool import SmallBM25
 from claimcourt.retrievers.queries import uncovered_words
@@ -100,8 +102,11 @@ def as_read(document: Document, span: Span) -> str:
     for table in document.all_tables if "|" in text[start:end] else ():
         if table.span[0] <= start < table.span[1]:
             rows = table.rows[bisect_right(table.rows, start, key=attrgetter("end")) :][:1]
-            cells = (zip(table.columns, row.cells, strict=False) for row in rows if row.start < end)
-            named = [f"{name}: {text[a:b]}" for row in cells for name, (a, b) in row if start <= a < min(b, end)]
+            cells = (zip(chain(table.columns, repeat("")), row.cells, strict=False) for row in rows if row.start < end)
+            shown = [
+                (name, cell_text(text, (a, b))) for row in cells for name, (a, b) in row if start <= a < min(b, end)
+            ]
+            named = [f"{name}: {cell}" if name else cell for name, cell in shown]
             return f"{'; '.join(named)}." if named else ""
     words = " ".join(text[start:end].split())
     return f"{words}." if is_heading(document, span) and words[-1:].isalnum() else words

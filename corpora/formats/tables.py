@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, islice, zip_longest
+from typing import Any
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
+from claimcourt.corpora.table_layout import Piece, header_of, squeezed, stacked
 from claimcourt.corpora.tables import Row, Table
 
 Rows = Iterable[tuple[int, Sequence[str]]]
 
-_HEADER_WITHIN = 30
-_LONGEST_HEADER = 80
-_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)\W{0,3}\d[\d\W]*")  # a year may head a column
+_LAID_OUT_UP_TO = 500  # rows; a longer table is data, and is read as it comes
 
 
 def add_table(
@@ -28,14 +27,27 @@ def add_table(
 ) -> None:
     """`numbered` rows are places of their own. A `headed` table is known to have a header."""
     tidied = ((number, list(map(tidy, cells))) for number, cells in rows)
-    top = list(islice(tidied, _HEADER_WITHIN))
-    place, header = _header_place([cells for _, cells in top], headed or numbered), list[str]()
-    if place is not None and (joined := _two_row_header([cells for _, cells in top[place : place + 3]])):
-        top[place : place + 2] = [(top[place][0], joined)]
+    top = list(islice(tidied, _LAID_OUT_UP_TO))
+    grid, is_whole = [list(map(Piece, cells)) or [Piece()] for _, cells in top], len(top) < _LAID_OUT_UP_TO
+    grid = squeezed(grid) if is_whole else grid
+    for part in stacked(grid) if is_whole else [range(len(grid))]:
+        own = [(top[place][0], [one.text for one in grid[place]]) for place in part]
+        header, first = header_of(grid[part.start : part.stop], headed or numbered), None
+        if header:
+            first = header.rows.start
+            own[first : header.rows.stop] = [(own[first][0], header.columns)]
+        _add_rows(extracted, chain(own, tidied), first, {"sheet": sheet} if numbered else None, name)
+
+
+def _add_rows(
+    extracted: ExtractedText, rows: Rows, place: int | None, within: dict[str, Any] | None, name: str
+) -> None:
+    """The row at `place` is the header. Rows are numbered `within` a sheet, if at all."""
     kept: list[Row] = []
-    for count, (number, cells) in enumerate(chain(top, tidied)):
-        if numbered:
-            extracted.move(sheet=sheet, row=number)
+    header: Sequence[str] = []
+    for count, (number, cells) in enumerate(rows):
+        if within:
+            extracted.move(**within, row=number)
         sentence = _sentence(cells, header)
         extracted.add(sentence)
         if sentence and count >= (place or 0):
@@ -44,30 +56,6 @@ def add_table(
         header = cells if count == place else header
     if rows_below := kept[bool(header) :]:
         extracted.tables.append(Table(extracted.headings, kept[0][:2] if header else None, header, rows_below))
-
-
-def _header_place(top: Sequence[Sequence[str]], headed: bool) -> int | None:
-    """The first row that is about as full as any. Two columns with no header of their own are labels and values."""
-    widths = [len(set(filter(None, cells))) for cells in top]
-    widest = max(widths, default=0)
-    if widest < 2 or (widest == 2 and not headed):
-        return None
-    place = next(place for place, width in enumerate(widths) if width >= max(2, widest / 2))
-    return place if max(map(len, top[place])) <= _LONGEST_HEADER and not top[place][0].endswith(":") else None
-
-
-def _two_row_header(rows: Sequence[Sequence[str]]) -> list[str] | None:
-    """Where the header spans columns that the next row names one by one, and the amounts start below that."""
-    if [any(map(_AMOUNT.fullmatch, cells)) for cells in rows] != [False, False, True]:
-        return None
-    columns = list(zip_longest(*rows[:2], fillvalue=""))
-    if not any(a and b in ("", a) and "" != x != y != "" for (a, x), (b, y) in pairwise(columns)):
-        return None
-    header, upper = [], ""
-    for own, lower in columns:
-        upper = own or upper
-        header.append(lower if upper == lower else tidy(f"{upper} {lower}"))
-    return header
 
 
 def _row(cells: Sequence[str], header: Sequence[str], sentence: str, start: int) -> Row:
