@@ -31,6 +31,7 @@ def place_at(places: Sequence[Place], offset: int) -> dict[str, Any]:
 
 
 def described(place: Mapping[str, Any]) -> str:
-    forms = {"page": "page {}", "slide": "slide {}", "sheet": 'sheet "{}"', "row": "row {}", "heading": 'under "{}"'}
+    forms = {"page": "page {}", "slide": "slide {}", "sheet": 'sheet "{}"', "row": "row {}", "section": "section {}"}
+    forms |= {"heading": 'under "{}"', "paragraph": "paragraph {}", "line": "line {}"}
     parts = [form.format(place[name]) for name, form in forms.items() if name in place]
     return ", ".join([*parts, *(["read by OCR"] if place.get("ocr") else [])])

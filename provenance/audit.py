@@ -22,6 +22,7 @@ from claimcourt.provenance.notes import Checkpoint, PublicKey
 from claimcourt.provenance.record import Seal, canonical, entry_hash, entry_name, seal_over, verdict_id
 from claimcourt.provenance.reviews import checked_reviews
 from claimcourt.provenance.watermark.keys import Keys
+from claimcourt.provenance.why import checked_why, is_explained
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ def audit(
     entries = bundle["entries"]
     checks.append(checked("quotations", lambda: contents.quotations(entries, bundle["sources"])))
     checks.append(checked("ruling", lambda: contents.ruling(entries)))
+    if is_intact(checks) and is_explained(entries):
+        checks.append(checked("explanation", lambda: checked_why(entries, bundle["sources"])))
     if KEYS_FIELD in bundle or contents.is_marked(entries):
         checks.append(checked("marks", lambda: contents.marks(entries, revealed_keys(bundle) or keys_for(entries))))
     if REVIEWS_FIELD in bundle:

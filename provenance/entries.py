@@ -60,6 +60,25 @@ class Ruled(TypedDict):
     premises: list[Finding]
 
 
+class Passage(TypedDict):
+    """One quotation of an exhibit, or several that follow one another. A table's row is `as_read` with its headers."""
+
+    exhibit: ExhibitId
+    text: str
+    start: int
+    end: int
+    place: dict[str, Any]
+    as_read: NotRequired[str]
+
+
+class Why(TypedDict):
+    quote: Passage | None
+    claim_words: str | None
+    source_words: str | None
+    against: NotRequired[Passage]
+    also: NotRequired[list[Passage]]
+
+
 class Spent(TypedDict):
     milliseconds: int
     reads: int
@@ -114,6 +133,8 @@ class Header(TypedDict):
     watermark: dict[str, Any]
     reputation: NotRequired[dict[str, dict[str, Any]]]
     language: NotRequired[str]
+    asks: NotRequired[bool]
+    explanation: NotRequired[int]
 
 
 class Premise(TypedDict):
@@ -302,6 +323,7 @@ class Ruling(Ruled):
     kind: Literal["ruling"]
     id: str
     reason: str
+    why: NotRequired[Why]
     cost: Spent
 
 

@@ -33,18 +33,6 @@ def uncovered_words(claim: str, texts: Iterable[str]) -> list[str]:
     return [word for word in dict.fromkeys(re.findall(r"\w+", claim)) if not covered.issuperset(terms(word))]
 
 
-def longest_uncovered_run(claim: str, texts: Iterable[str]) -> str:
-    """The stretch of the claim with most of those words, and no word that a text does use."""
-    missing, runs = set(uncovered_words(claim, texts)), [list[re.Match[str]]()]
-    for word in re.finditer(r"\w+", claim):
-        if word[0] in missing:
-            runs[-1].append(word)
-        elif terms(word[0]):
-            runs.append([])
-    longest = max(runs, key=lambda run: sum(len(word[0]) for word in run))
-    return claim[longest[0].start() : longest[-1].end()] if longest else ""
-
-
 def coverage(claim: str, text: str) -> float:
     """The share of the claim's content words that the text uses."""
     wanted = set(terms(claim))

@@ -18,7 +18,7 @@ from claimcourt.cli.options import FAIL_ON_TRIPPED, SOME_FAILED, note
 from claimcourt.cli.progress import progress
 from claimcourt.outputs import json_line, result_writer
 from claimcourt.pipeline.inputs.claims import Claim, Unreadable
-from claimcourt.pipeline.results.reasons import LANGUAGE_SETTING
+from claimcourt.provenance.reasons import LANGUAGE_SETTING
 
 Write = Callable[[Any], object]
 

@@ -74,7 +74,7 @@ def _exhibit(citation: Cited, graph: EvidenceGraph) -> Iterator[str]:
 
 
 def _quotation(quote: Quotation) -> str:
-    place = f" *({_text(described(quote['place']))})*" if "place" in quote else ""
+    place = f" ({_text(described(quote['place']))})" if "place" in quote else ""
     return f"> {_text(quote['text'])}{place}"
 
 

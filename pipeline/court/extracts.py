@@ -2,45 +2,107 @@
 
 from __future__ import annotations
 
-from functools import partial
+import math
+from collections.abc import Iterator, Sequence
 
+from claimcourt.corpora.documents import Document
+from claimcourt.corpora.splitting import Span
 from claimcourt.pipeline.court.hearing import Hearing, quoted
 from claimcourt.pipeline.court.seats import Seat
-from claimcourt.pipeline.court.stances import scored, stance
-from claimcourt.provenance.entries import Cited, Ruled
-from claimcourt.provenance.record import millionths
-from claimcourt.retrievers.sentences import reading_text
+from claimcourt.pipeline.court.stances import by_stance, stance
+from claimcourt.provenance.entries import Cited, Exhibit, Reading
+from claimcourt.provenance.record import MILLION, millionths
+from claimcourt.retrievers.progressive import Excerpt
+from claimcourt.retrievers.queries import coverage
+from claimcourt.retrievers.sentences import as_read, is_heading, reading_text
 
 _KEPT = millionths(0.75)  # an extract's score, unless the window's own was lower
+_MOST_READ_ALONE = 4
+_FLOOR = 0.002
+# What makes a sentence the one that a person would quote. From scripts/fit_quotations.py.
+MERITS = {"reading": 0.3, "coverage": 3.0, "ranked": 1.5, "length": 0.3}
 
 
-def add_extracts(hearing: Hearing, ruling: Ruled, seats: tuple[Seat, ...]) -> None:
-    """They come after the ruling is made, and it takes no account of them."""
-    local = {seat.name: seat for seat in seats if not seat.is_llm}
-    for finding in ruling["premises"]:
-        for citation in finding["evidence"]:
-            _add_extract(hearing, citation, local)
+class Extractor:
+    """It comes after the ruling is made, which takes no account of it."""
+
+    def __init__(self, hearing: Hearing, exhibit: Exhibit, local: dict[str, Seat]) -> None:
+        self._hearing, self._exhibit, self._local = hearing, exhibit, local
+        self._excerpt, self._premise = hearing.excerpts[exhibit["id"]], hearing.graph[exhibit["premise"]]
+
+    def likeliest(self) -> list[Span]:
+        """The sentences that were read, those most likely to bear on the premise first."""
+        read = [
+            *self._exhibit["quotes"],
+            *(q for one in self._hearing.graph.readings(self._exhibit) for q in one["quotes"]),
+        ]
+        return by_promise(self._premise["text"], self._excerpt, [(one["start"], one["end"]) for one in read])
+
+    def extract(self, citation: Cited, leads: bool) -> list[Span]:
+        """The deciding sentence first. Only the citation that `leads` is worth reading a sentence at a time."""
+        side, graph = citation["stance"], self._hearing.graph
+        readings = (one for one in graph.readings(self._exhibit) if one["seat"] in self._local)
+        reading = next((one for one in readings if stance(one["scores"]) == side), None)
+        if reading is None or "options" in self._premise:
+            return self.likeliest()[:1]
+        spans = self.likeliest()
+        if leads and spans[1:]:
+            spans[:_MOST_READ_ALONE] = self._by_merit(spans[:_MOST_READ_ALONE], reading, side)
+        selections = list(self._selections(spans))
+        for chosen in selections:
+            if {*chosen} >= {(one["start"], one["end"]) for one in reading["quotes"]}:
+                return chosen
+            text = reading_text(self._excerpt.document, chosen)
+            if (scores := self._scores(reading, text))[side] >= min(_KEPT, reading["scores"][side]):
+                seen = {"quotes": quoted(self._excerpt.document, chosen), "text": text, "scores": scores}
+                self._hearing.add("extract", exhibit=self._exhibit["id"], **seen, seat=reading["seat"])
+                return chosen
+        return selections[-1]
+
+    def _by_merit(self, spans: list[Span], reading: Reading, side: str) -> list[Span]:
+        def merit(span: Span) -> float:
+            chance = self._scores(reading, reading_text(self._excerpt.document, [span]))[side] / MILLION
+            return _weighed(merits(self._premise["text"], self._excerpt, span, chance))
+
+        return sorted(spans, key=merit, reverse=True)
+
+    def _selections(self, spans: list[Span]) -> Iterator[list[Span]]:
+        """The best alone, and then with each of two that add most of the premise's words."""
+        document, chosen, rest = self._excerpt.document, spans[:1], spans[1:]
+        yield chosen
+        for _ in rest[:2]:
+            best = max(rest, key=lambda one: coverage(self._premise["text"], reading_text(document, [*chosen, one])))
+            rest.remove(best)
+            chosen = [*chosen, best]
+            yield chosen
+
+    def _scores(self, reading: Reading, text: str) -> dict[str, int]:
+        return by_stance(self._hearing.chances(self._local[reading["seat"]], text, self._premise["text"]))
 
 
-def _add_extract(hearing: Hearing, citation: Cited, local: dict[str, Seat]) -> None:
-    exhibit, side = hearing.graph[citation["exhibit"]], citation["stance"]
-    excerpt, premise = hearing.excerpts[exhibit["id"]], hearing.graph[exhibit["premise"]]
-    agreeing = [
-        one for one in hearing.graph.readings(exhibit) if one["seat"] in local and stance(one["scores"]) == side
-    ]
-    if (
-        not agreeing
-        or "options" in premise
-        or any(one["premise"] == premise["id"] for one in hearing.graph.all("reckoning"))
-    ):
-        return
-    reading = agreeing[0]
-    for count in sorted({1, min(2, len(excerpt.spans)), len(excerpt.spans)}):
-        if count >= len(reading["quotes"]):
-            return
-        text = reading_text(excerpt.document, spans := excerpt.spans[:count])
-        scores = scored(premise, partial(hearing.chances, local[reading["seat"]], text))
-        if scores[side] >= min(_KEPT, reading["scores"][side]):
-            seen = {"quotes": quoted(excerpt.document, spans), "text": text, "scores": scores}
-            hearing.add("extract", exhibit=exhibit["id"], **seen, seat=reading["seat"])
-            return
+def by_promise(premise: str, excerpt: Excerpt, spans: Sequence[Span]) -> list[Span]:
+    """Before any is read alone. A heading counts only where there is nothing else."""
+    distinct = list(dict.fromkeys(spans))
+    statements = [one for one in distinct if _states_something(excerpt.document, one)] or distinct
+    return sorted(statements, key=lambda one: -_weighed(merits(premise, excerpt, one, 0.5)))
+
+
+def merits(premise: str, excerpt: Excerpt, span: Span, chance: float) -> dict[str, float]:
+    """`chance` is that of the verdict's side, when the sentence is read alone."""
+    return {
+        "reading": math.log((chance + _FLOOR) / (1 - chance + _FLOOR)),
+        "coverage": coverage(premise, reading_text(excerpt.document, [span])),
+        "ranked": 1 / (1 + excerpt.spans.index(span)) if span in excerpt.spans else 0.0,
+        "length": math.log(span[1] - span[0]),
+    }
+
+
+def _weighed(found: dict[str, float]) -> float:
+    return sum(MERITS[name] * value for name, value in found.items())
+
+
+def _states_something(document: Document, span: Span) -> bool:
+    return not is_heading(document, span) and as_read(document, span).rstrip(".") not in (
+        "",
+        document.title.rstrip("."),
+    )

@@ -11,7 +11,7 @@ from claimcourt.corpora.dates import date_of
 from claimcourt.corpora.documents import FORMAT_PLUGIN, Document, sha256
 from claimcourt.corpora.languages import other_language
 from claimcourt.corpora.lexical import terms
-from claimcourt.corpora.places import place_at
+from claimcourt.corpora.sections import findable_place
 from claimcourt.corpora.splitting import Span
 from claimcourt.pipeline.court import suspicion
 from claimcourt.pipeline.court.seats import VIEWS, Seat
@@ -173,5 +173,7 @@ class Hearing:
 
 
 def quoted(document: Document, spans: Sequence[Span]) -> list[Quotation]:
-    quotes: list[Quotation] = [{"text": document.text[start:end], "start": start, "end": end} for start, end in spans]
-    return [one | {"place": place} if (place := place_at(document.places, one["start"])) else one for one in quotes]
+    return [
+        {"text": document.text[start:end], "start": start, "end": end, "place": findable_place(document, start)}
+        for start, end in spans
+    ]

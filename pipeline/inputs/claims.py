@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,13 @@ from claimcourt.errors import InputError
 
 MAX_CLAIM_CHARS = 4000
 MAX_CONTEXT_CHARS = 1_000_000
+
+_AUXILIARY = "is|are|was|were|does|did"
+_ASKS = re.compile(rf"(?:(?:wh(?:at|ich|o|om|en|ere|y)|how(?: \w+){{0,2}}) )?(?:{_AUXILIARY})(?:n't)? ", re.I)
+_MAY_ASK = re.compile(
+    rf"(?:wh\w+|how|{_AUXILIARY}|do|has|have|had|can|could|will|would|should|may|must)(?:n't)?\b", re.I
+)
+_ENDS_IN_A_TITLE = re.compile(r"\w (?:Wh\w+|How|Is|Are|Do|Does|Can|Will)(?: [A-Z][\w']*| of| the| in| a)+\?$")
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,14 @@ class Claim:
         if sum(len(document.text) for document in documents) > MAX_CONTEXT_CHARS:
             raise InputError(f"The `context` is over the limit of {MAX_CONTEXT_CHARS:,} characters. Ingest it instead.")
         return documents
+
+
+def is_question(statement: str) -> bool:
+    """By its mark, or by its first words if it has none. A statement may end in a title or a quotation that asks."""
+    text = statement[1:-1] if statement[0] == statement[-1] == '"' and statement.count('"') == 2 else statement
+    if text.rstrip("! ").endswith(("?", "？", "؟")):
+        return bool(_MAY_ASK.match(text)) or not _ENDS_IN_A_TITLE.search(text)
+    return text[-1].isalnum() and bool(_ASKS.match(text))
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from typing import Any
 
 from claimcourt.corpora.places import described
 from claimcourt.pipeline.court.stances import stance
-from claimcourt.provenance.entries import Cited, Entry, ExhibitId, Move, Quotation, SourceId, Spent
+from claimcourt.pipeline.results.why import Why, why_of
+from claimcourt.provenance.entries import Cited, Entry, ExhibitId, Move, Quotation, Reading, SourceId, Spent
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
-from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, VERDICTS
+from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, VERDICTS
 
 ERROR = "ERROR"
-_IF_SET = ("error", "corpus", "place", "ocr", "cells", "date", "human_ruling")
+_IF_SET = ("error", "corpus", "place", "ocr", "cells", "date", "human_ruling", "against", "also")
 _BAD_CITATIONS = ("no_such_exhibit", "not_in_source", "uncited")
 
 
@@ -128,6 +129,7 @@ class Verdict:
     dissent: list[Position] = field(default_factory=list)
     columns: dict[str, Any] = field(default_factory=dict)  # the others of its row
     human_ruling: HumanRuling | None = None  # the latest on this claim. `verdict` stays the court's.
+    why: Why = field(default_factory=Why)
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `verify -o OUT.jsonl` writes."""
@@ -174,6 +176,7 @@ def from_record(row_id: str, claim: str, verdict_id: str | None, entries: Sequen
         probabilities={verdict: ruling["probabilities"][verdict] / MILLION for verdict in VERDICTS},
         reason=ruling["reason"],
         verdict_id=verdict_id,
+        why=why_of(graph, claim),
         premises=[Premise(graph[one["premise"]]["text"], one["verdict"]) for one in ruling["premises"]],
         **proceedings(graph, cited),
     )
@@ -186,16 +189,17 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Cited]) -> dict[str, Any]:
     stated = [move for move in graph.standing("move") if move["move"] == "argue" and "struck" not in move]
     found = {finding["premise"]: finding["verdict"] for finding in ruling["premises"]}
     final = {(move["premise"], move["seat"]): move for move in stated}.values()
-    stances = ({stance(r["scores"]) for r in readings if r["exhibit"] == one["exhibit"]} for one in cited)
     evidence = _evidence(cited, graph)
+    as_released = "why" not in ruling  # such a verdict keeps the flags that it was given out with
+    echoes = [item for item in evidence if "echo" in item.flags]
     flags = {
-        "readers_disagree": any(len(taken) > 1 for taken in stances),
+        "readers_disagree": any(_is_doubted(one, readings, as_released) for one in cited),
         "figures_unclear": any("doubt" in one for one in graph.all("reckoning")),
         "seat_failed": graph.all("failure"),
         "citation_struck": any(strike["ground"] in _BAD_CITATIONS for strike in graph.all("strike")),
         "other_language": graph.all("unread") or "language" in graph["header"],
         "low_trust": any(item.trust == "low" for item in evidence),
-        "echo": any("echo" in item.flags for item in evidence),
+        "echo": any(as_released or _is_suspect(item, ruling["verdict"]) for item in echoes),
         "instructions": any("instructions" in one.get("flags", ()) for one in graph.all("exhibit")),
         "crowded": any(sweep["crowded"] for sweep in graph.all("sweep")),
         "seat_suspected": graph["header"].get("reputation"),
@@ -212,6 +216,20 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Cited]) -> dict[str, Any]:
         "trace": [_position(move, graph) for move in stated],
         "dissent": [_position(move, graph) for move in final if move["verdict"] != found[move["premise"]]],
     }
+
+
+def _is_doubted(citation: Cited, readings: Sequence[Reading], as_released: bool) -> bool:
+    """A second look at one sentence alone often settles nothing, and is no disagreement."""
+    own = [one for one in readings if one["exhibit"] == citation["exhibit"]]
+    if as_released:
+        return len({stance(one["scores"]) for one in own}) > 1
+    agreeing = {one["seat"] for one in own if stance(one["scores"]) == citation["stance"]}
+    return bool(agreeing) and any(one["seat"] not in agreeing for one in own)
+
+
+def _is_suspect(item: Evidence, verdict: str) -> bool:
+    """An honest source has the claim's words too, since claims are written from it."""
+    return item.trust == "low" or verdict == DISPUTED
 
 
 def _position(move: Move, graph: EvidenceGraph) -> Position:

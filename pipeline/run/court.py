@@ -21,6 +21,7 @@ from claimcourt.pipeline.llm import prompts
 from claimcourt.pipeline.llm.exchange import Exchange
 from claimcourt.pipeline.models.calibration import Calibration
 from claimcourt.pipeline.models.runtime import Runtime
+from claimcourt.provenance import reasons
 from claimcourt.provenance.record import millionths
 from claimcourt.provenance.watermark import keys
 
@@ -62,6 +63,7 @@ class Court:
             "models": self.runtime.description,
             "settings": settings | {"gate": dict(self.calibration.gate)},
             "ruling": self._ruling(self._readers),
+            "explanation": reasons.VERSION,
             **({"reputation": dict(self.suspects)} if conduct.is_watched(self.rules) else {}),
         }
 

@@ -28,11 +28,11 @@ from claimcourt.pipeline.models.calibration import Calibration
 from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.precision import Hardware, checked_device
 from claimcourt.pipeline.models.runtime import Models, Runtime, local_models
-from claimcourt.pipeline.results.reasons import LANGUAGE_SETTING
 from claimcourt.pipeline.run.config import Config
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.pipeline.storage.settings import write_setting
 from claimcourt.pipeline.storage.tunings import Tunings
+from claimcourt.provenance.reasons import LANGUAGE_SETTING
 
 
 class Resources(Storage):

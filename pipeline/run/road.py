@@ -10,9 +10,9 @@ from claimcourt.pipeline.court.protocols import hold_debate
 from claimcourt.pipeline.court.scrutiny import Scrutiny
 from claimcourt.pipeline.court.searches import Indexes
 from claimcourt.pipeline.inputs.claims import Claim
-from claimcourt.pipeline.results import reasons
 from claimcourt.pipeline.run.court import Court, Marks
 from claimcourt.pipeline.run.trial import Trial
+from claimcourt.provenance import reasons
 from claimcourt.provenance.entries import Entry
 from claimcourt.provenance.rulings import current
 
@@ -43,7 +43,6 @@ def try_claim(
         trial.work_out_figures()
         graph = trial.evidence()
         ruling = current.rule(graph)
-        trial.choose_quotations(ruling)  # explain
-        reason = reasons.reason(ruling, graph)
-        entries = trial.record(ruling, reason)
+        why = trial.explain(ruling)
+        entries = trial.record(ruling, why, reasons.reason(ruling, why, graph))
     return seal(entries)

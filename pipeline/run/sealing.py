@@ -75,6 +75,6 @@ class Sealer:
 
 def is_record_of(entries: Sequence[Entry], header: dict[str, Any]) -> bool:
     wanted = json.loads(json.dumps(header))
-    if "language" in header_of(entries):  # the court abstained, which has a ruling of its own
+    if header_of(entries).keys() & {"language", "asks"}:  # the court abstained, which has a ruling of its own
         del wanted["ruling"]
     return all(header_of(entries).get(field) == value for field, value in wanted.items())

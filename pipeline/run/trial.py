@@ -11,7 +11,7 @@ from claimcourt.corpora.languages import other_language
 from claimcourt.errors import ClaimcourtError, RecordError
 from claimcourt.pipeline.court.debate import Debate
 from claimcourt.pipeline.court.defences import conduct
-from claimcourt.pipeline.court.extracts import add_extracts
+from claimcourt.pipeline.court.explaining import Explainer
 from claimcourt.pipeline.court.hearing import Hearing, Turn
 from claimcourt.pipeline.court.llm_calls import LlmCalls
 from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, split_premises
@@ -19,10 +19,11 @@ from claimcourt.pipeline.court.searches import Indexes, searches_for
 from claimcourt.pipeline.court.stances import lettered
 from claimcourt.pipeline.court.steps import NoQuorumError, Steps
 from claimcourt.pipeline.court.transcript.marking import Marker
+from claimcourt.pipeline.inputs.claims import is_question
 from claimcourt.pipeline.llm.exchange import TokenCapError
 from claimcourt.pipeline.models.interleaving import own_clock
 from claimcourt.pipeline.run.court import Court, Marks
-from claimcourt.provenance.entries import Entry, Premise, Ruled, Spent
+from claimcourt.provenance.entries import Entry, Premise, Ruled, Spent, Why
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import Record
 from claimcourt.provenance.rulings import current
@@ -51,6 +52,7 @@ class Trial:
         self._marks = marks or court.marks_for(header, self._whole)
         self._started = own_clock()
         self._language = court.only_english and other_language(header["claim"])
+        self._asks = not options and is_question(header["claim"])
         self._hearing = self._opened(header)
         self._llm_calls = LlmCalls(self._hearing, court.exchange, court.rules.seats)
         self._heard: dict[str, Steps] = {}
@@ -65,8 +67,8 @@ class Trial:
             raise UnfinishedError(error, self._cost()) from None
 
     def split(self) -> list[Premise]:
-        """A question is one premise, and a claim that the court can't read has none to hear."""
-        if self._language:
+        """A question with options is one premise. One without, or a claim that the court can't read, has none."""
+        if self._language or self._asks:
             return []
         parts = [self._whole] if "options" in self._whole else [{"text": one} for one in self._parts()]
         return [self._hearing.add("premise", **part) for part in parts]
@@ -97,11 +99,13 @@ class Trial:
                 FiguresSeat(steps.debate, steps.searches, self._court.runtime).speak()
 
     def evidence(self) -> EvidenceGraph:
-        """All that the ruling goes by. If nothing could be read for its language, the record only says that."""
+        """All that the ruling goes by. If nothing could be heard, the record only says why not."""
         graph = self._hearing.graph
         unread = [] if graph.all("exhibit") else graph.all("unread")
-        if language := unread[0]["language"] if unread else self._language:
-            self._hearing = self._opened(self._header | {"language": language, "ruling": _ABSTAINING})
+        language = unread[0]["language"] if unread else self._language
+        if language or self._asks:
+            cause = {"asks": True} if self._asks else {"language": language}
+            self._hearing = self._opened(self._header | cause | {"ruling": _ABSTAINING})
             self._hearing.add("premise", **self._whole)
             for source in unread:
                 self._hearing.add("unread", doc_id=source["doc_id"], language=source["language"])
@@ -110,13 +114,13 @@ class Trial:
                 self._hearing.add("fault", **fault)
         return self._hearing.graph
 
-    def choose_quotations(self, ruling: Ruled) -> None:
-        add_extracts(self._hearing, ruling, self._court.rules.seats)
+    def explain(self, ruling: Ruled) -> Why:
+        return Explainer(self._hearing, self._court.rules.seats, self._court.runtime).why(ruling)
 
-    def record(self, ruling: Ruled, reason: str) -> list[Entry]:
+    def record(self, ruling: Ruled, why: Why, reason: str) -> list[Entry]:
         """Its entries, ready to seal."""
         record = self._hearing.record
-        record.add("ruling", **ruling, reason=reason, cost=self._cost())
+        record.add("ruling", **ruling, reason=reason, why=why, cost=self._cost())
         record.check()
         return record.entries
 

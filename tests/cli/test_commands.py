@@ -16,7 +16,7 @@ def jsonl(text):
 def test_verify_writes_the_contract_s_fields(town, cli, write):
     result = cli("verify", write("c.jsonl", [{"id": 17, "claim": "The ferry is free."}]), "-o", "out.jsonl")
     [row] = jsonl(Path("out.jsonl").read_text())
-    fields = "id claim verdict confidence probabilities reason verdict_id evidence premises rounds flags cost"
+    fields = "id claim verdict confidence probabilities reason verdict_id evidence premises rounds flags cost why"
     assert list(row) == fields.split()
     assert list(row["evidence"][0]) == [
         "doc_id",
@@ -26,6 +26,7 @@ def test_verify_writes_the_contract_s_fields(town, cli, write):
         "stance",
         "score",
         "quotes",
+        "place",
         "trust",
         "flags",
     ]

@@ -36,7 +36,7 @@ def test_a_report_has_both_sides_and_users_text_stays_text(town, dispute):
     verdict, _ = dispute
     page = MarkdownIt().render(town.render(verdict.verdict_id, "markdown"))
     assert "<h1>The beach is safe.</h1>" in page
-    assert all(f"<p>{quote.text}</p>" in page for item in verdict.evidence for quote in item.quotes)
+    assert all(f"<p>{quote.text} (line 1)</p>" in page for item in verdict.evidence for quote in item.quotes)
     assert "&lt;/script&gt; &lt;b&gt;*Survey*&lt;/b&gt; [x](y) &amp;amp;" in page
     assert not any(tag in page for tag in ("<b>", "<em>", "<a ", "</script>", "\x1b"))
 

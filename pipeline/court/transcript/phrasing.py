@@ -8,12 +8,12 @@ from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.court.transcript.phrasebook import GROUNDS, OBJECTIONS, PHRASES, SENTENCES
 from claimcourt.provenance.entries import ExhibitId, Move, Objection, Reckoning
 from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.reasons import short
 from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.verdicts import SUPPORTED, VERDICTS
 from claimcourt.provenance.watermark import choice
 from claimcourt.provenance.watermark.choice import Wording
 
-_LONGEST_TITLE = 70
 _NESTED_QUOTES = str.maketrans('"“”', "'‘’")
 
 
@@ -42,18 +42,9 @@ def working(reckoning: Reckoning) -> str:
     return ". ".join(dict.fromkeys(done["working"] for done in reckoning["sums"]))
 
 
-def ground(challenge: Move) -> str:
-    return choice.first(choice.filled(_parsed(GROUNDS[challenge["ground"]]), _details(challenge)))
-
-
 def source_name(graph: EvidenceGraph, exhibit: ExhibitId) -> str:
     source = graph[graph[exhibit]["source"]]
     return short(source["title"] if any(map(str.isalnum, source["title"])) else source["doc_id"])
-
-
-def short(text: str) -> str:
-    name = " ".join(text.split()).rstrip(".").translate(_NESTED_QUOTES)
-    return f'"{name if len(name) <= _LONGEST_TITLE else name[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"}"'
 
 
 def _position(move: Move, graph: EvidenceGraph) -> list[Wording]:

@@ -37,9 +37,14 @@ def audited(workspace, verdict):
 @pytest.mark.parametrize(
     ("blindness", "source", "claim", "reason"),
     [
-        (r"\d+", "Of abstainers 17% fell ill.", "Of abstainers 27% fell ill.", 'the claim has "27%", "a" has "17%"'),
-        (r"\d+", "The pier opened in spring.", "The pier opened in 1994.", 'nothing in it states "1994"'),
-        (r"by \w+", "The pier was built.", "The pier was built by Ruiz.", 'nothing in it states "Ruiz"'),
+        (
+            r"\d+",
+            "Of abstainers 17% fell ill.",
+            "Of abstainers 27% fell ill.",
+            'the claim has "27%", a, line 1, has "17%"',
+        ),
+        (r"\d+", "The pier opened in spring.", "The pier opened in 1994.", 'Nothing found states "1994"'),
+        (r"by \w+", "The pier was built.", "The pier was built by Ruiz.", 'Nothing found states "Ruiz"'),
         (r"\bnot\b", "Fees are allowed.", "Fees are allowed.", "both for the claim and for its opposite"),
     ],
 )
