@@ -94,6 +94,13 @@ class QuotedCell(TypedDict):
     caption: str
     unit: str
     value: str
+    tested: NotRequired[list[str]]  # of a row that is counted: its cell for each condition
+
+
+class Condition(TypedDict):
+    column: str
+    test: str
+    operands: list[str]
 
 
 class WorkedSum(TypedDict):
@@ -104,6 +111,7 @@ class WorkedSum(TypedDict):
     bounds: list[list[str]]
     same_unit: bool
     working: str
+    conditions: NotRequired[list[Condition]]
 
 
 class InTurn(TypedDict):

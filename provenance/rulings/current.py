@@ -11,6 +11,7 @@ from typing import Any, cast
 from claimcourt.provenance.entries import Finding, Objection, Premise, Ruled
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.rulings import rule, v1, v2, v3, v6, v7
+from claimcourt.provenance.rulings.counts import first_number, meets
 from claimcourt.provenance.rulings.v1 import (
     exhibit_features,
     possible_verdicts,
@@ -28,10 +29,12 @@ __all__ = [
     "exhibit_features",
     "final_finding",
     "finding",
+    "first_number",
     "is_unconfirmed",
     "is_verified",
     "is_within",
     "last_readings",
+    "meets",
     "possible_verdicts",
     "premise_features",
     "rule",

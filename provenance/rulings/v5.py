@@ -27,6 +27,11 @@ _OPERATIONS: dict[str, Callable[[Decimal, Sequence[Decimal]], Decimal]] = {
     "share": lambda first, rest: first * 100 / sum(rest),
     "lead": lambda first, rest: first - max(rest),
     "lag": lambda first, rest: min(rest) - first,
+    # Only records under ruling 7 have these.
+    "share_change": lambda first, rest: first * 100 / rest[0] - rest[1] * 100 / rest[2],
+    "sum_growth": lambda first, rest: (first + rest[0] - rest[1] - rest[2]) * 100 / (rest[1] + rest[2]),
+    "count": lambda first, rest: sum(rest, first),
+    "kinds": lambda first, rest: Decimal(len({first, *rest})),
 }
 _TESTS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 

@@ -11,7 +11,7 @@ from decimal import Decimal, localcontext
 
 from claimcourt.provenance.entries import Finding, Joint, Objection, Premise, Ruled, Scores
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.rulings import v1, v2, v3, v5, v6
+from claimcourt.provenance.rulings import counts, v1, v2, v3, v5, v6
 from claimcourt.provenance.rulings.v2 import ARITHMETIC, MILLION, softmax
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SIDES, SUPPORTED, Parameters
 
@@ -20,6 +20,8 @@ _FLOOR = 500
 
 
 def rule(graph: EvidenceGraph, parameters: Parameters) -> Ruled:
+    for done in (done for reckoning in graph.all("reckoning") for done in reckoning["sums"]):
+        counts.check(done)
     findings = [amended(graph, found, parameters) for found in _alone(graph, parameters)]
 
     def weakness(finding: Finding) -> tuple[int, int]:
