@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -29,6 +30,10 @@ __all__ = [
     "Workspace",
     "audit_bundle",
 ]
+
+# In a checkout, links lead from here to the inner packages beside this one. On Windows, git makes files of those.
+if Path(__file__).with_name("pipeline").is_file():
+    __path__.append(str(Path(__file__).parents[1]))
 
 # Imported on first use, so that `--help` and `audit` start at once.
 _HOMES = {
