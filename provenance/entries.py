@@ -143,6 +143,7 @@ class Header(TypedDict):
     language: NotRequired[str]
     asks: NotRequired[bool]
     explanation: NotRequired[int]
+    outside: NotRequired[dict[str, Any]]
 
 
 class Premise(TypedDict):
@@ -151,6 +152,8 @@ class Premise(TypedDict):
     text: str
     options: NotRequired[dict[str, str]]
     on_evidence: NotRequired[bool]
+    outside: NotRequired[bool]  # heard on what outside sources gave
+    reopens: NotRequired[PremiseId]  # the same words, which the user's own documents left open
 
 
 class Source(TypedDict):
@@ -165,6 +168,36 @@ class Source(TypedDict):
     corpus: NotRequired[str]
     date: NotRequired[str]
     plugin: NotRequired[str]
+    service: NotRequired[str]
+    fetched: NotRequired[dict[str, str]]
+
+
+class Request(TypedDict):
+    url: str
+    status: int  # 0 where no reply came
+    cached: NotRequired[bool]
+
+
+class LeftOut(TypedDict):
+    address: str
+    problem: str
+    cause: str
+
+
+class Lookup(TypedDict):
+    """A query to an outside `service`, whose address is `to`. Another of the same query took more results."""
+
+    kind: Literal["lookup"]
+    id: str
+    premise: PremiseId
+    service: str
+    to: str
+    query: str
+    side: str
+    requests: list[Request]
+    found: list[str]
+    left_out: list[LeftOut]
+    failure: NotRequired[str]
 
 
 class Exhibit(InTurn):
@@ -356,6 +389,7 @@ Entry = (
     Header
     | Premise
     | Source
+    | Lookup
     | Exhibit
     | Unread
     | Reading
@@ -377,7 +411,7 @@ Entry = (
 # For the kinds that a record may have several of. Any other's id is its kind.
 ID_PREFIXES = {"premise": "P", "source": "S", "exhibit": "E", "unread": "U", "reading": "R", "gate": "G", "move": "M"}
 ID_PREFIXES |= {"reckoning": "K", "call": "C", "strike": "X", "failure": "F", "sweep": "W", "fault": "T"}
-ID_PREFIXES |= {"joint": "J", "objection": "O", "extract": "Q"}
+ID_PREFIXES |= {"joint": "J", "objection": "O", "extract": "Q", "lookup": "L"}
 
 
 def header_of(entries: Sequence[Entry]) -> Header:

@@ -19,6 +19,7 @@ from claimcourt.provenance.entries import (
     Header,
     Joint,
     JointId,
+    Lookup,
     Move,
     MoveId,
     Objection,
@@ -94,7 +95,7 @@ class EvidenceGraph:
                 self._link(entry["call"], name)
             case "review":
                 self._link("ruling", name)
-            case "gate":
+            case "gate" | "lookup":
                 self._link(name, entry["premise"])
             case "ruling":
                 for premise in self.all("premise"):
@@ -151,6 +152,8 @@ class EvidenceGraph:
     def all(self, kind: Literal["review"]) -> list[Review]: ...
     @overload
     def all(self, kind: Literal["extract"]) -> list[Extract]: ...
+    @overload
+    def all(self, kind: Literal["lookup"]) -> list[Lookup]: ...
     def all(self, kind: str) -> list[Any]:
         return self._all(kind)
 

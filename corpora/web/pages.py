@@ -24,13 +24,9 @@ from claimcourt.corpora.loading import Loader, Upload
 from claimcourt.corpora.walking import Failure
 from claimcourt.corpora.web import walls
 from claimcourt.corpora.web.addresses import parsed, site_of
+from claimcourt.corpora.web.proof import FETCHED, FULL_TEXT, WALL
 from claimcourt.corpora.web.replies import FetchError, Reply
 from claimcourt.errors import InputError
-
-# In a document's metadata.
-FETCHED = "claimcourt.fetched"  # the `url` that answered, the `time`, and the `sha256` of its bytes
-WALL = "claimcourt.wall"  # what may hide the rest of it
-FULL_TEXT = "claimcourt.full_text"  # where a paper's front page says that its PDF is
 
 _VAGUE_TYPES = ("text/plain", "application/octet-stream", "application/zip")
 _ONE_AT_A_TIME = threading.Lock()  # pdfium is not thread-safe
@@ -48,7 +44,7 @@ def page_document(address: str, reply: Reply) -> Document:
             raise FetchError(f"it is behind {wall}", "closed") from None
         raise
     walls.require_page(address, reply.url, document)
-    noted = {"origin": site_of(reply.url)}
+    noted = {"origin": site_of(reply.url), "url": reply.url}
     if page is not None:
         noted |= {WALL: wall} if (wall := walls.wall_on(page, document.text)) else {}
         for link in page.xpath("//meta[@name='citation_pdf_url']/@content")[:1]:
@@ -62,12 +58,12 @@ def html_document(address: str, title: str, body: str, reply: Reply, metadata: M
     page = f"<html><head><title>{escape(title)}</title></head><body><main>{body}</main></body></html>"
     document = _read(page.encode("utf-8-sig", "replace"), ".html", reply)
     stated = {name: value for name, value in metadata.items() if value}
-    return with_sound_date(Document(address, document.text, title, address, {**document.metadata, **stated}), document)
+    named = replace(document, id=address, title=title, source=address, metadata={**document.metadata, **stated})
+    return with_sound_date(named)
 
 
-def with_sound_date(document: Document, read: Document | None = None) -> Document:
-    """A stranger's page must not stop a run with a date that can't be read. `read` has its places and tables."""
-    document = replace(document, places=read.places, tables=read.tables) if read else document
+def with_sound_date(document: Document) -> Document:
+    """A stranger's page must not stop a run with a date that can't be read."""
     try:
         _ = (stated := date_of(document)) and days(stated)
     except InputError:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from claimcourt.corpora.documents import LOW, TRUST_LEVELS
+from claimcourt.corpora.documents import LOW, TRUST_LEVELS, Document
 from claimcourt.corpora.web.addresses import parsed
 from claimcourt.corpora.web.replies import FetchError
 from claimcourt.errors import InputError
@@ -38,6 +39,12 @@ class WebSettings:
         labels = str(parsed(address).host).rstrip(".").split(".")
         domains = (".".join(labels[start:]) for start in range(len(labels)))
         return next((self.trust[one] for one in domains if one in self.trust), otherwise)
+
+    def trust_of(self, document: Document, otherwise: str = LOW) -> str:
+        """By the `url` that its text came from, and not by a trusted one that redirected there."""
+        with suppress(FetchError):
+            return self.trust_in(str(document.metadata.get("url") or document.source), otherwise)
+        return otherwise
 
 
 def domain_levels(table: Mapping[str, Any], within: str = "") -> dict[str, str]:

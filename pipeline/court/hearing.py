@@ -13,6 +13,7 @@ from claimcourt.corpora.languages import other_language
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.sections import findable_place
 from claimcourt.corpora.splitting import Span
+from claimcourt.corpora.web.proof import SERVICE, proof_of
 from claimcourt.pipeline.court import suspicion
 from claimcourt.pipeline.court.seats import VIEWS, Seat
 from claimcourt.pipeline.court.stances import by_stance, scored
@@ -51,7 +52,7 @@ class Hearing:
         self.reads = 0
         self._scorer = scorer
         self._only_english = only_english
-        self._sources: dict[tuple[str | None, str], Source] = {}
+        self._sources: dict[tuple[str | None, str, bool], Source] = {}
         self._origins: dict[frozenset[str], str] = {}  # by the words of each source's best sentence
 
     def add(self, kind: str, **fields: Any) -> Any:
@@ -81,7 +82,8 @@ class Hearing:
 
     def exhibit(self, premise: Premise, excerpt: Excerpt, turn: Turn, corpus: str | None) -> Exhibit:
         """The same words make one."""
-        source, quotes = self._source(excerpt, corpus)["id"], quoted(excerpt.document, excerpt.spans)
+        source = self._source(excerpt, corpus, "outside" in premise)["id"]
+        quotes = quoted(excerpt.document, excerpt.spans)
         for exhibit in self.graph.exhibits(premise):
             if (exhibit["source"], exhibit["quotes"]) == (source, quotes):
                 return exhibit
@@ -148,10 +150,10 @@ class Hearing:
         reading: Reading = self.add("reading", exhibit=exhibit["id"], view=view, **seen, scores=scores, **turn.fields())
         return reading
 
-    def _source(self, excerpt: Excerpt, corpus: str | None) -> Source:
+    def _source(self, excerpt: Excerpt, corpus: str | None, is_outside: bool) -> Source:
         document = excerpt.document
-        if (corpus, document.id) not in self._sources:
-            self._sources[corpus, document.id] = self.add(
+        if (key := (corpus, document.id, is_outside)) not in self._sources:
+            self._sources[key] = self.add(
                 "source",
                 doc_id=document.id,
                 title=document.title,
@@ -162,8 +164,10 @@ class Hearing:
                 **({"corpus": corpus} if corpus else {}),
                 **({"date": dated} if (dated := date_of(document)) else {}),
                 **({"plugin": str(plugin)} if (plugin := document.metadata.get(FORMAT_PLUGIN)) else {}),
+                **({"service": document.metadata[SERVICE]} if is_outside else {}),
+                **({"fetched": proof} if (proof := proof_of(document)) else {}),
             )
-        return self._sources[corpus, document.id]
+        return self._sources[key]
 
     def _origin(self, excerpt: Excerpt, name: str) -> str:
         """A source whose best sentence all but repeats an earlier source's is a copy of it, not a second witness."""

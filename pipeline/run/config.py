@@ -22,6 +22,7 @@ _CHOICES: dict[str, tuple[str, ...]] = {
     "readers": ("adapted", "published"),
 }
 _CHOICES["profile"] = tuple(PROFILES)
+_OUTSIDE = ("source", "trust", "web")
 _COURT_SETTINGS = tuple(CourtOptions.__annotations__)
 _SEAT_SETTINGS = ("count", *(one.name for one in fields(Seat) if one.name not in ("name", "llm")))
 
@@ -35,13 +36,14 @@ class Config:
     court: Mapping[str, Any] = field(default_factory=dict)
     seats: Mapping[str, tuple[Seat, ...]] = field(default_factory=dict)  # by the name of their table
     device: str = "auto"
+    outside: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # read only by a run that goes there
 
     @classmethod
     def load(cls, workspace: Path) -> Config:
         path = workspace / "config.toml"
         stored = read_settings(path)
         try:
-            return cls._of(with_plain_names(stored, (*_CHOICES, *_COURT_SETTINGS, "device", "seat")))
+            return cls._of(with_plain_names(stored, (*_CHOICES, *_COURT_SETTINGS, "device", "seat", *_OUTSIDE)))
         except InputError as error:
             raise InputError(f"In {path}: {error}") from None
 
@@ -60,7 +62,17 @@ class Config:
         ):
             raise InputError('define each seat in a table, [seat.NAME], and list those that sit as seats = ["NAME"].')
         court = checked({name: value for name, value in stored.items() if name in _COURT_SETTINGS})
-        return cls(**chosen, court=court, seats={name.casefold(): _seats(name, one) for name, one in tables.items()})
+        seats = {name.casefold(): _seats(name, one) for name, one in tables.items()}
+        return cls(**chosen, court=court, seats=seats, outside=_outside(stored))
+
+
+def _outside(stored: Mapping[str, Any]) -> dict[str, Any]:
+    tables = {name: stored[name] for name in _OUTSIDE if name in stored}
+    if not all(isinstance(one, dict) for one in tables.values()) or not all(
+        isinstance(one, dict) for one in tables.get("source", {}).values()
+    ):
+        raise InputError("put outside sources' settings in tables: [source.NAME], [trust] and [web].")
+    return tables
 
 
 def _seats(name: str, table: Mapping[str, Any]) -> tuple[Seat, ...]:

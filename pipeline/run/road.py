@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from claimcourt.pipeline.court.defences.safeguards import Safeguards
 from claimcourt.pipeline.court.protocols import hold_debate
@@ -16,6 +16,9 @@ from claimcourt.provenance import reasons
 from claimcourt.provenance.entries import Entry
 from claimcourt.provenance.rulings import current
 
+if TYPE_CHECKING:
+    from claimcourt.pipeline.court.lookups import Reach
+
 T = TypeVar("T")
 
 
@@ -27,20 +30,24 @@ def try_claim(
     seal: Callable[[list[Entry]], T],
     options: Sequence[str] = (),
     marks: Marks | None = None,
+    reach: Reach | None = None,
 ) -> T:
-    """`scope` says for the header what `indexes` holds. A question has `options`. A worker is given its `marks`."""
+    """`scope` says for the header what `indexes` holds. A question has `options`. A worker is given its `marks`.
+
+    With a `reach`, what the indexes leave open is heard again on what outside sources give.
+    """
     text = claim.statement()  # parse
-    with Trial(court, court.header_for(text, scope, options), options, indexes, marks) as trial:
-        premises = trial.split()
-        for steps in trial.in_turn(premises):
-            steps.retrieve()
-            steps.read()
-            if steps.pass_gate():
-                hold_debate(steps)  # debate
-            if court.rules.defences:
-                Safeguards(steps).apply()
-            Scrutiny(steps.debate).apply()
-        trial.work_out_figures()
+    with Trial(court, court.header_for(text, scope, options), options, indexes, marks, reach) as trial:
+        for premises in trial.split, trial.left_open:
+            for steps in trial.in_turn(premises()):
+                steps.retrieve()
+                steps.read()
+                if steps.pass_gate():
+                    hold_debate(steps)  # debate
+                if court.rules.defences:
+                    Safeguards(steps).apply()
+                Scrutiny(steps.debate).apply()
+            trial.work_out_figures()
         graph = trial.evidence()
         ruling = current.rule(graph)
         why = trial.explain(ruling)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from claimcourt.corpora.languages import other_language
 from claimcourt.errors import ClaimcourtError, RecordError
@@ -15,7 +15,7 @@ from claimcourt.pipeline.court.explaining import Explainer
 from claimcourt.pipeline.court.hearing import Hearing, Turn
 from claimcourt.pipeline.court.llm_calls import LlmCalls
 from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, split_premises
-from claimcourt.pipeline.court.searches import Indexes, searches_for
+from claimcourt.pipeline.court.searches import CorpusSearches, Indexes, searches_for
 from claimcourt.pipeline.court.stances import lettered
 from claimcourt.pipeline.court.steps import NoQuorumError, Steps
 from claimcourt.pipeline.court.transcript.marking import Marker
@@ -23,10 +23,15 @@ from claimcourt.pipeline.inputs.claims import is_question
 from claimcourt.pipeline.llm.exchange import TokenCapError
 from claimcourt.pipeline.models.interleaving import own_clock
 from claimcourt.pipeline.run.court import Court, Marks
-from claimcourt.provenance.entries import Entry, Premise, Ruled, Spent, Why
+from claimcourt.provenance.entries import Entry, Lookup, Premise, Ruled, Spent, Why
 from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.lookups import failures, on_failures
 from claimcourt.provenance.record import Record
 from claimcourt.provenance.rulings import current
+from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, REFUTED
+
+if TYPE_CHECKING:
+    from claimcourt.pipeline.court.lookups import Reach
 
 _ABSTAINING = {"version": 4, "parameters": {}}
 
@@ -44,10 +49,16 @@ class UnfinishedError(ClaimcourtError):
 
 class Trial:
     def __init__(
-        self, court: Court, header: dict[str, Any], options: Sequence[str], indexes: Indexes, marks: Marks | None
+        self,
+        court: Court,
+        header: dict[str, Any],
+        options: Sequence[str],
+        indexes: Indexes,
+        marks: Marks | None,
+        reach: Reach | None = None,
     ) -> None:
         self._court, self._header, self._indexes = court, header, indexes
-        asked = {"options": lettered(options), "on_evidence": bool(indexes)} if options else {}
+        asked = {"options": lettered(options), "on_evidence": bool(indexes or reach)} if options else {}
         self._whole = {"text": header["claim"], **asked}  # as one premise
         self._marks = marks or court.marks_for(header, self._whole)
         self._started = own_clock()
@@ -55,7 +66,8 @@ class Trial:
         self._asks = not options and is_question(header["claim"])
         self._hearing = self._opened(header)
         self._llm_calls = LlmCalls(self._hearing, court.exchange, court.rules.seats)
-        self._heard: dict[str, Steps] = {}
+        self._heard: dict[str, Steps] = {}  # those that the figures seat has yet to see
+        self._lookups = reach.lookups(self._hearing) if reach else None
 
     def __enter__(self) -> Self:
         return self
@@ -71,14 +83,27 @@ class Trial:
         if self._language or self._asks:
             return []
         parts = [self._whole] if "options" in self._whole else [{"text": one} for one in self._parts()]
-        return [self._hearing.add("premise", **part) for part in parts]
+        where = {"outside": True} if self._lookups and not self._indexes else {}
+        return [self._hearing.add("premise", **part, **where) for part in parts]
+
+    def left_open(self) -> list[Premise]:
+        """Each premise again, for the outside sources, unless the user's own documents have settled it or the claim."""
+        graph = self._hearing.graph
+        if not (self._lookups and self._indexes and graph.all("premise")):
+            return []
+        ruling = current.rule(graph)
+        unsettled = [one["premise"] for one in ruling["premises"] if one["verdict"] == NOT_ENOUGH_INFO]
+        return [
+            self._hearing.add("premise", **self._whole | {"text": graph[name]["text"]}, outside=True, reopens=name)
+            for name in (unsettled if ruling["verdict"] != REFUTED else ())
+        ]
 
     def in_turn(self, premises: Sequence[Premise]) -> Iterator[Steps]:
         """A seat that fails takes its readings with it, so an earlier premise that rested on them comes again."""
         court, hearing, waiting = self._court, self._hearing, list(premises)
         while waiting:
             premise, failed = waiting.pop(0), set(hearing.failures)
-            searches = searches_for(premise["text"], self._header["claim"], self._indexes, court.rules, court.runtime)
+            searches = self._searches(premise)
             steps = Steps(Debate(hearing, premise, court.rules), self._llm_calls, searches, court.calibration.gate)
             self._heard[premise["id"]] = steps
             yield steps
@@ -97,10 +122,13 @@ class Trial:
 
             for steps in self._heard.values():
                 FiguresSeat(steps.debate, steps.searches, self._court.runtime).speak()
+        self._heard = {}
 
     def evidence(self) -> EvidenceGraph:
         """All that the ruling goes by. If nothing could be heard, the record only says why not."""
-        graph = self._hearing.graph
+        graph, lookups = self._hearing.graph, self._hearing.graph.all("lookup")
+        if lookups and not self._indexes and not graph.all("exhibit") and _have_all_failed(lookups):
+            raise UnfinishedError(f"Not checked. {on_failures(lookups)}", self._cost())
         unread = [] if graph.all("exhibit") else graph.all("unread")
         language = unread[0]["language"] if unread else self._language
         if language or self._asks:
@@ -109,6 +137,9 @@ class Trial:
             self._hearing.add("premise", **self._whole)
             for source in unread:
                 self._hearing.add("unread", doc_id=source["doc_id"], language=source["language"])
+            for lookup in lookups:
+                kept = {name: value for name, value in lookup.items() if name not in ("kind", "id")}
+                self._hearing.add("lookup", **kept | {"premise": "P1"})
         elif "reputation" in self._header:
             for fault in conduct.faults(graph, current.defences(graph) or {}):
                 self._hearing.add("fault", **fault)
@@ -122,7 +153,15 @@ class Trial:
         record = self._hearing.record
         record.add("ruling", **ruling, reason=reason, why=why, cost=self._cost())
         record.check()
+        if self._lookups:
+            self._lookups.keep_what_was_read()
         return record.entries
+
+    def _searches(self, premise: Premise) -> list[CorpusSearches]:
+        claim, court = self._header["claim"], self._court
+        if self._lookups and "outside" in premise:
+            return self._lookups.searches(premise, claim, court.rules, court.runtime)
+        return searches_for(premise["text"], claim, self._indexes, court.rules, court.runtime)
 
     def _parts(self) -> list[str]:
         """By the first language model, if its parts say what the claim says and no seat has to be tolerated."""
@@ -145,3 +184,7 @@ class Trial:
         hearing, seconds = self._hearing, own_clock() - self._started
         tokens = sum(call["tokens"]["prompt"] + call["tokens"]["reply"] for call in hearing.graph.all("call"))
         return {"milliseconds": round(1000 * seconds), "reads": hearing.reads, "tokens": tokens}
+
+
+def _have_all_failed(lookups: Sequence[Lookup]) -> bool:
+    return failures(lookups).keys() == {one["service"] for one in lookups}

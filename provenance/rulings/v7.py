@@ -1,7 +1,7 @@
 """Ruling version 7: an earlier ruling on the sources one by one, held to a higher bar.
 
 A verified objection can't be outvoted, a side must be likely enough to be called, and what no source settles alone
-may be settled by several read together.
+may be settled by several read together. Outside sources settle only what the user's own documents leave open.
 """
 
 from __future__ import annotations
@@ -22,7 +22,10 @@ _FLOOR = 500
 def rule(graph: EvidenceGraph, parameters: Parameters) -> Ruled:
     for done in (done for reckoning in graph.all("reckoning") for done in reckoning["sums"]):
         counts.check(done)
-    findings = [amended(graph, found, parameters) for found in _alone(graph, parameters)]
+    heard = [amended(graph, found, parameters) for found in _alone(graph, parameters)]
+    again = {graph[one["premise"]]["reopens"]: one for one in heard if "reopens" in graph[one["premise"]]}
+    own = (one for one in heard if "reopens" not in graph[one["premise"]])
+    findings = [_standing(graph, one, again.get(one["premise"]), parameters) for one in own]
 
     def weakness(finding: Finding) -> tuple[int, int]:
         place = (REFUTED, DISPUTED, NOT_ENOUGH_INFO, SUPPORTED).index(finding["verdict"])
@@ -39,6 +42,20 @@ def is_verified(graph: EvidenceGraph, objection: Objection, parameters: Paramete
         return True
     rival, claimed = objection["scores"][SUPPORTED], graph[objection["reading"]]["scores"][SUPPORTED]
     return bool(rival >= parameters["rival"] and rival * MILLION >= parameters["rivalry"] * claimed)
+
+
+def _standing(graph: EvidenceGraph, own: Finding, outside: Finding | None, parameters: Parameters) -> Finding:
+    """Outside sources never prevail over the user's own, even where those only lean the other way."""
+    if outside is None or own["verdict"] != NOT_ENOUGH_INFO:
+        return own
+    if (verdict := outside["verdict"]) == NOT_ENOUGH_INFO:
+        return min(own, outside, key=lambda one: one["probabilities"][NOT_ENOUGH_INFO])
+    against = sum(chance for answer, chance in own["probabilities"].items() if answer not in (verdict, NOT_ENOUGH_INFO))
+    has_rival = verdict == SUPPORTED and any(
+        one["premise"] == own["premise"] and one.get("in_source") and is_verified(graph, one, parameters)
+        for one in graph.standing("objection")
+    )
+    return own if verdict != DISPUTED and (has_rival or against >= parameters["against"]) else outside
 
 
 def _alone(graph: EvidenceGraph, parameters: Parameters, without: Collection[str] = ()) -> list[Finding]:

@@ -40,7 +40,7 @@ class _Page:
 
 
 class MediaWiki:
-    first = 1  # a page is long, and the one that a claim names is most often enough
+    pages = 1  # a page is long, and the one that a claim names is most often enough
 
     def __init__(self, url: str) -> None:
         """`url` is that of its api.php, or of the folder that has it."""

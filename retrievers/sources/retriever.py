@@ -13,7 +13,7 @@ from claimcourt.retrievers.sources.contract import Query
 
 class LlamaRetriever:
     url = None
-    first = 8
+    pages = 8
 
     def __init__(self, retriever: Any) -> None:
         self._retriever = retriever

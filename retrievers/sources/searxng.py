@@ -17,13 +17,13 @@ from claimcourt.corpora.web.replies import FetchError
 from claimcourt.corpora.web.threads import side_by_side
 from claimcourt.retrievers.sources.contract import LeftOut, Query
 
-_MOST_PAGES = 2  # of results
+_MOST_RESULT_PAGES = 2
 _LONGEST_QUERY = 400
 _OPERATOR = re.compile(r"(?<!\S)[!:?<\-]+")  # "!w" picks an engine, "!!" redirects, ":fr" a language, "<3" a timeout
 
 
 class SearxNg:
-    first = 3
+    pages = 3
 
     def __init__(self, url: str, categories: str = "", language: str = "") -> None:
         self.url = url.rstrip("/").removesuffix("/search")
@@ -31,12 +31,12 @@ class SearxNg:
 
     def search(self, query: Query, web: Web) -> Iterator[Document | LeftOut]:
         seen = set(query.held)
-        for number in range(1, _MOST_PAGES + 1):
+        for number in range(1, _MOST_RESULT_PAGES + 1):
             new = [(url, dated) for url, dated in self._results(query.text, number, web).items() if url not in seen]
             seen.update(url for url, _ in new)
-            for start in range(0, len(new), self.first):
+            for start in range(0, len(new), self.pages):
                 # Whole groups, so that no request is still on its way when the record is written.
-                yield from list(side_by_side(partial(_page, web, *one) for one in new[start : start + self.first]))
+                yield from list(side_by_side(partial(_page, web, *one) for one in new[start : start + self.pages]))
             if not new:
                 return
 

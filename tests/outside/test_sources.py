@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 from web_double import JSON, article
 
-from claimcourt.corpora.web.pages import FETCHED
+from claimcourt.corpora.web.proof import FETCHED
 from claimcourt.corpora.web.replies import FetchError
 from claimcourt.retrievers.sources.contract import LeftOut, Query
 from claimcourt.retrievers.sources.europepmc import EuropePmc
