@@ -1,4 +1,4 @@
-"""Readers, formats and protocols by name: the built-in ones, and those that installed packages add."""
+"""Readers, formats, protocols and sources by name: the built-in ones, and those that installed packages add."""
 
 from __future__ import annotations
 

@@ -4,6 +4,7 @@
 set -eu
 target=${MEDIAWIKI:-/usr/local/share/mediawiki}
 [ ! -f "$target/api.php" ] || exit 0
+apt-get update -qq
 apt-get -o DPkg::Lock::Timeout=600 install -y -qq --no-install-recommends php-cli php-sqlite3 php-mbstring php-xml php-intl
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

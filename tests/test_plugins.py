@@ -10,6 +10,7 @@ from claimcourt.corpora.formats.suffixes import FORMATS
 from claimcourt.errors import InputError, PluginError
 from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.models.readers import INSTALLED_READERS
+from claimcourt.retrievers.sources import SOURCES
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "plugin"
 CLAIM = "The tower is granite."
@@ -34,7 +35,7 @@ def forget(models):
     """As a new process would."""
 
     def again():
-        for registry in (FORMATS, INSTALLED_READERS, PROTOCOLS):
+        for registry in (FORMATS, INSTALLED_READERS, PROTOCOLS, SOURCES):
             vars(registry).pop("all", None)
         sys.modules.pop("acme", None)
         models._plugins.clear()

@@ -39,6 +39,11 @@ def parsed(address: str) -> Url:
     return url._replace(port=None if url.port == PORTS[url.scheme] else url.port, path=url.path or "/", fragment=None)
 
 
+def without_login(address: str) -> str:
+    """For a message."""
+    return re.sub(r"(?<=//)[^/]*@", "", address, count=1)
+
+
 def is_public(address: str) -> bool:
     """Of an IP address. One that wraps an IPv4 address goes by that."""
     ip = ip_address(address)

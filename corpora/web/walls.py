@@ -9,7 +9,7 @@ from claimcourt.corpora.documents import Document
 from claimcourt.corpora.web.addresses import parsed
 from claimcourt.corpora.web.replies import FetchError
 
-_SHORT = 1200  # characters. A page with more text than this has something to say, whatever else is on it.
+SHORT = 1200  # characters. A page with more text than this has something to say, whatever else is on it.
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.I)
 _MARKED_CLOSED = (
     "//meta[@property='article:content_tier'][@content='locked']"
@@ -36,7 +36,7 @@ _NOT_FOUND = re.compile(
 def require_page(asked: str, reached: str, document: Document | None) -> None:
     """`document` is None if no text was found. `asked` redirected to `reached`."""
     before, after, text = parsed(asked), parsed(reached), document.text if document else ""
-    is_short = len(text) < _SHORT
+    is_short = len(text) < SHORT
     if _is_gate(after) and not _is_gate(before) and (is_short or len(str(after.path).split("-")) < 3):
         raise FetchError(f"it leads to a consent or sign-in page at {after.netloc}", "closed")
     if (
@@ -54,7 +54,7 @@ def wall_on(page: Any, text: str) -> str | None:
     described = " ".join(page.xpath("//script[@type='application/ld+json']/text()"))
     if _NOT_FREE.search(described) or page.xpath(_MARKED_CLOSED):
         return "a paywall"
-    if len(text) >= _SHORT:
+    if len(text) >= SHORT:
         return None
     shown = " ".join(page.xpath("//body//text()[not(ancestor::script or ancestor::style)]"))
     if _DEMAND.search(shown):
