@@ -11,19 +11,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from claimcourt.corpora import limits, walking
+from claimcourt.corpora import limits, walking, workbooks
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.formats import mail, ocr
 from claimcourt.corpora.formats.extracted import ExtractedText
+from claimcourt.corpora.formats.sheets import add_sheet
 from claimcourt.corpora.formats.suffixes import FORMATS, TEXT_FORMATS, extract
-from claimcourt.corpora.formats.tables import add_table
-from claimcourt.corpora.grids import Grid, csv_grid, workbook_grids
+from claimcourt.corpora.formats.version import parsers_version
+from claimcourt.corpora.grids import Grid, csv_grid
+from claimcourt.corpora.legibility import is_gibberish
 from claimcourt.corpora.records import Table, json_records, jsonl_records, listed
 from claimcourt.corpora.rows import Columns, row_documents
+from claimcourt.corpora.textfiles import ENCODING_REMEDY
 from claimcourt.corpora.walking import Failure, Skipped
 from claimcourt.errors import InputError
 
-_VERSION = 2  # raise it when a format is read differently, and such files are read again
 KINDS = "PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown, text, EML, JSON or JSONL"
 
 
@@ -120,14 +122,18 @@ class Loader:
             contents = row_documents(records, source, self.columns, placed=False)
         elif suffix in (".csv", ".tsv"):
             contents = self._grids([csv_grid(path, self.columns.for_text, self.encoding)], path, source)
-        elif suffix in (".xlsx", ".xlsm"):
-            contents = self._grids(workbook_grids(path), path, source) if path.stat().st_size else iter(())
+        elif suffix in workbooks.SUFFIXES:
+            grids = workbooks.workbook_grids(path, as_printed=True) if path.stat().st_size else ()
+            contents = self._grids((grid for grid in grids if not grid.hidden), path, source)
         elif suffix == ".eml":
             contents = self._mail(path, source, depth)
         else:
             raise InputError(f"{path} is not a supported kind of file. Save it as {KINDS}.")
         for one in contents:
             found = True
+            if isinstance(one, Document) and is_gibberish(one.text):
+                named = path if one.id == source else f"{one.id!r} in {path}"
+                one = Failure(f"{named} is not readable text. {ENCODING_REMEDY}")
             yield one
         if not found:
             raise InputError(f"{path} is empty.")
@@ -136,14 +142,15 @@ class Loader:
         """With a text column, each row is a document. Without one, the table is."""
         extracted = ExtractedText()
         for grid in grids:
-            table = Table(grid, path.name, self.columns.for_text, certain=False)
+            table = Table(grid, path.name, self.columns.for_text, self.columns.fit)
             if table.column:
                 yield from row_documents(table.records(), source, self.columns, placed=True)
-                continue
-            if self.columns.text and table.likely_header:
-                missing = f"{path} has no column {self.columns.text!r}, so it is read as one table"
-                extracted.warnings.append(f"{missing}. Its columns are: {listed(table.likely_header)}.")
-            add_table(extracted, table.rows, grid.sheet, numbered=True, name=str(path))
+            else:
+                if self.columns.text and table.likely_header:
+                    missing = f"{path} has no column {self.columns.text!r}, so it is read as one table"
+                    extracted.warnings.append(f"{missing}. Its columns are: {listed(table.likely_header)}.")
+                add_sheet(extracted, table.rows, grid.sheet, path)
+            yield from map(Notice, grid.warnings)
         if extracted.text:
             yield from _finished(extracted, path, source)
 
@@ -191,6 +198,6 @@ def _digest(path: Path, encoding: str | None) -> str:
         return ""
     is_text = known.name in TEXT_FORMATS
     limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES if is_text else limits.FILE_BYTES)
-    setting = f"{known.package} {encoding}" if known.package else encoding if is_text else int(ocr.is_installed())
+    setting = f"{known.package} {encoding} {ocr.is_installed():d}"
     with path.open("rb") as file:
-        return f"{_VERSION} {setting} {hashlib.file_digest(file, 'sha256').hexdigest()}"
+        return f"{parsers_version()} {setting} {hashlib.file_digest(file, 'sha256').hexdigest()}"

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import logging
+import posixpath
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from claimcourt.corpora import limits
 from claimcourt.errors import InputError
@@ -29,6 +31,29 @@ def opening_package(path: Path, kind: str) -> Iterator[None]:
         limits.require_within(f"Unpacked, the text of {path}", xml, limits.UNPACKED_BYTES)
         limits.require_within(f"Unpacked, {path}", sum(one.file_size for one in members), 2 * limits.FILE_BYTES)
         yield
+
+
+def xml_of(data: bytes) -> Any:
+    """Nothing outside it is read."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    return etree.fromstring(data, parser)
+
+
+def related(package: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
+    """By id, the kind and the name of each part that this one refers to, or the address of what is outside."""
+    folder, name = posixpath.split(part)
+    try:
+        listed = xml_of(package.read(posixpath.join(folder, "_rels", f"{name}.rels")))
+    except KeyError:
+        return {}
+    found = {}
+    for one in listed:
+        target, is_outside = one.get("Target", ""), one.get("TargetMode") == "External"
+        inside = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+        found[one.get("Id")] = one.get("Type", "").rpartition("/")[2], target if is_outside else inside
+    return found
 
 
 @contextmanager

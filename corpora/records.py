@@ -3,25 +3,44 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
+from typing import NamedTuple
 
-from claimcourt.corpora.grids import HEADER_WITHIN, Grid
+from claimcourt.corpora.grids import HEADER_WITHIN, Cell, Grid
+from claimcourt.corpora.number_formats import plain
+from claimcourt.corpora.pace import reported
 from claimcourt.corpora.textfiles import Row, field_name, json_value, lines, whole_text
 from claimcourt.errors import InputError
+
+_STOPS = (".", "!", "?", "。")
+_BARE_NUMBER = re.compile(r"(?!0\d)(?:-?[\d,]*\.?\d+(?:E[-+]\d+)?|\([\d,.]+\)|-)")
+
+
+class Heading(NamedTuple):
+    """A cell that may head a grid's main column. `place` counts only the rows that aren't empty."""
+
+    name: str
+    place: int
+    column: int
+
+
+Fit = Callable[["Table", Heading], float]
 
 
 @dataclass(frozen=True)
 class Record:
-    """`fields` has the names as they were written. A row that couldn't be read has a `problem` instead."""
+    """`fields` has the names as they were written. A row that couldn't be read has a `problem`."""
 
     number: int
     where: str
     fields: Row = field(default_factory=dict)
     problem: str | None = None
     sheet: str | None = None
+    header_row: int | None = None
+    column: str | None = None  # the main one, in a grid
 
 
 def jsonl_records(path: Path, main: Sequence[str], encoding: str | None = None) -> Iterator[Record]:
@@ -32,7 +51,7 @@ def jsonl_records(path: Path, main: Sequence[str], encoding: str | None = None) 
 
 
 def _line_records(path: Path, encoding: str | None) -> Iterator[Record]:
-    for number, line in enumerate(lines(path, encoding=encoding), 1):
+    for number, line in enumerate(reported(lines(path, encoding=encoding), path.name, "lines"), 1):
         if line.strip():
             where = f"{path.name} line {number}"
             try:
@@ -65,55 +84,86 @@ def _record(number: int, where: str, value: object) -> Record:
 
 
 class Table:
-    """A grid, whose header is the first row that has one of the `main` columns. Whatever is above that is a title."""
+    """A grid, whose header is a row near the top that has one of the `main` columns. What is above that is a title."""
 
-    def __init__(self, grid: Grid, name: str, main: Sequence[str], certain: bool = True) -> None:
-        """Unless the column is `certain` to be there, its name under a row as full as its own is only a value."""
-        self._grid = grid
-        self._name = f'{name} sheet "{grid.sheet}"' if grid.sheet else name
-        self._top = list(islice(grid.rows, HEADER_WITHIN))
-        widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in self._top]
-        found = [
-            (place, column)
+    def __init__(self, grid: Grid, name: str, main: Sequence[str], fit: Fit | None = None) -> None:
+        """`fit` rates a column by its first cells, from 0 to 1. The best is taken, and none that is rated 0."""
+        self.grid = grid
+        self.name = f'{name} sheet "{grid.sheet}"' if grid.sheet else name
+        self._top = list(islice(grid.rows, 2 * HEADER_WITHIN))
+        self._widths = [len(set(filter(None, map(str.strip, cells)))) for _, cells in self._top]
+        names = [list(map(field_name, cells)) for _, cells in self._top[:HEADER_WITHIN]]
+        self.named = [
+            Heading(column, place, row.index(column))
             for column in main
-            for place, (_, cells) in enumerate(self._top)
-            if _has(cells, column) and (certain or max(widths[:place], default=0) < max(widths[place], 2))
+            for place, row in enumerate(names)
+            if column in row
         ]
         # A title may be the column's name too.
-        found = [one for one in found if widths[one[0]] > 1] or found
-        self._place = found[0][0] if found else 0
-        self.column = found[0][1] if found else None
+        rated = {one: (fit(self, one) if fit else 1, self._widths[one.place] > 1) for one in self.named}
+        self._heading = max((one for one in rated if rated[one][0]), key=lambda one: rated[one][::-1], default=None)
+        self.column = self._heading.name if self._heading else None
 
     @property
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """All of them, with any title."""
-        return chain(self._top, self._grid.rows)
+        return chain(self._top, self.grid.rows)
 
     @property
     def likely_header(self) -> list[str]:
         """For a message, when no column was found."""
-        filled = ([cell.strip()[:40] for cell in cells if cell.strip()] for _, cells in self._top)
+        filled = ([cell.strip()[:40] for cell in cells if cell.strip()] for _, cells in self._top[:HEADER_WITHIN])
         return max(filled, key=len, default=[])
 
+    def under(self, heading: Heading) -> list[str]:
+        """The first cells of its column that hold anything."""
+        below = (cells[heading.column : heading.column + 1] for _, cells in self._top[heading.place + 1 :])
+        return [cell.strip() for cells in below for cell in cells if cell.strip()]
+
+    def is_title(self, heading: Heading) -> bool:
+        """Alone in its row, over rows that all have more."""
+        return self._widths[heading.place] == 1 and min(self._widths[heading.place + 1 :], default=1) > 1
+
+    def is_value(self, heading: Heading) -> bool:
+        """Under a row that is as full as its own, and is no line such as "Prepared by, Finance"."""
+        above, width = self._widths[: heading.place], self._widths[heading.place]
+        names = set(map(field_name, self._top[heading.place][1]))
+        return max(above, default=0) >= max(width, 2) and not names & {"id", "title"}
+
     def records(self) -> Iterator[Record]:
-        header = self._top[self._place][1]
-        if sum(field_name(cell) == self.column for cell in header) > 1:
-            raise InputError(f"{self._name} has two columns headed {self.column!r}. Rename one.")
-        names, separator = _distinct(header), self._grid.separator
-        named = [name for name, cell in zip(names, header, strict=True) if cell.strip()]
-        for number, cells in islice(self.rows, self._place + 1, None):
-            where = f"{self._name} row {number}"
-            if separator and any(cell.strip() for cell in cells[len(header) :]):
+        assert self._heading
+        (header_row, header), separator = self._top[self._heading.place], self.grid.separator
+        # A merged header is repeated over the columns that it covers.
+        runs = [name for name, _ in groupby(map(field_name, header))] if self.grid.sheet else map(field_name, header)
+        if sum(name == self.column for name in runs) > 1:
+            raise InputError(f"{self.name} has two columns headed {self.column!r}. Rename one.")
+        names = _distinct(header)
+        blank = dict.fromkeys(name for name, cell in zip(names, header, strict=True) if cell.strip())
+        for number, cells in islice(self.rows, self._heading.place + 1, None):
+            where, problem = f"{self.name} row {number}", None
+            if separator and len(cells) > len(header) and (whole := _rejoined(cells, header, self._heading, separator)):
                 problem = f'{where} has more cells than the header. Put text that holds "{separator}" in double quotes.'
-                yield Record(number, where, problem=problem)
-                continue
-            beyond = (f"column {place}" for place in count(len(names) + 1))
-            filled = {name: cell for name, cell in zip(chain(names, beyond), cells, strict=False) if cell.strip()}
-            yield Record(number, where, dict.fromkeys(named) | filled, sheet=self._grid.sheet)
+                cells = whole
+            names += (f"column {place}" for place in range(len(names) + 1, len(cells) + 1))
+            filled = {name: _unrounded(cell) for name, cell in zip(names, cells, strict=False) if cell.strip()}
+            yield Record(number, where, blank | filled, problem, self.grid.sheet, header_row, self.column)
 
 
-def _has(cells: Iterable[str], column: str) -> bool:
-    return any(field_name(cell) == column for cell in cells)
+def _rejoined(cells: list[str], header: Sequence[str], main: Heading, separator: str) -> list[str] | None:
+    """If the separator cut its main text, a row's other cells are still known, from each end."""
+    extra, start = len(cells) - len(header), main.column
+    pieces = cells[start : start + extra + 1]
+    is_cut = not pieces[0].endswith(_STOPS) and pieces[-1].endswith(_STOPS) and not pieces[1][:1].isupper()
+    if not is_cut and not any(map(str.strip, cells[len(header) :])):
+        return None
+    return [*cells[:start], f"{separator} ".join(filter(None, pieces)), *cells[start + extra + 1 :]]
+
+
+def _unrounded(cell: str) -> str:
+    """A field is for programs too, so a number whose format adds no unit or leading zero comes in full."""
+    if isinstance(cell, Cell) and isinstance(cell.value, int | float) and _BARE_NUMBER.fullmatch(cell):
+        return Cell.of(plain(cell.value), cell.value, cell.number_format, cell.link)
+    return cell
 
 
 def _distinct(header: Sequence[str]) -> list[str]:

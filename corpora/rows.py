@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.places import Place
-from claimcourt.corpora.records import Record, listed
+from claimcourt.corpora.records import Heading, Record, Table, listed
 from claimcourt.corpora.textfiles import field_name
 from claimcourt.corpora.walking import Failure
 
@@ -26,6 +26,13 @@ class Columns:
     def for_text(self) -> tuple[str, ...]:
         """One flag may serve a folder in which other files have the usual name."""
         return (field_name(self.text), "text") if self.text else ("text",)
+
+    def fit(self, table: Table, heading: Heading) -> float:
+        """A column headed Text may count text messages, and the word may be one of a table's values."""
+        if self.text and heading.name == field_name(self.text):
+            return 1
+        worded = [sum(map(str.isalpha, cell)) > sum(map(str.isdigit, cell)) for cell in table.under(heading)]
+        return 0.5 * (not table.is_value(heading) and 2 * sum(worded) >= len(worded))
 
 
 def row_documents(

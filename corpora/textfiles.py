@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import io
 import json
 import re
 from collections.abc import Iterator
@@ -16,25 +15,38 @@ from claimcourt.errors import InputError
 
 Row = dict[str, Any]
 
+_LONGEST_NAME = 1000
+ENCODING_REMEDY = "Save it as UTF-8, or name its encoding with --encoding, such as windows-1251 or gb18030."
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def lines(path: Path, newline: str | None = None, encoding: str | None = None) -> Iterator[str]:
-    with _reading(path, encoding), path.open(encoding=codec(encoding), newline=newline) as file:
-        while line := file.readline(limits.TEXT_BYTES + 1):
-            limits.require_within(f"A line of {path}", len(line), limits.TEXT_BYTES)
-            yield line
+    """A file that is too large to hold is in the `encoding` given, or else UTF-8."""
+    with _reading(path, encoding):
+        is_large = path.stat().st_size > limits.TEXT_BYTES
+        found = codec(encoding if is_large else _decoding(path.read_bytes(), encoding).original_encoding)
+        with path.open(encoding=found, newline=newline) as file:
+            for number, line in enumerate(iter(lambda: file.readline(limits.TEXT_BYTES + 1), "")):
+                if len(line) > limits.TEXT_BYTES:
+                    limits.require_within(f"A line of {path}", len(line), limits.TEXT_BYTES)
+                yield line if number else line.removeprefix("\ufeff")
 
 
-def whole_text(path: Path, encoding: str | None = None) -> str:
+def whole_text(path: Path, encoding: str | None = None, is_markup: bool = False) -> str:
     with _reading(path, encoding):
         limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
-        return decoded(path.read_bytes(), str(path), encoding)
+        text = _decoding(path.read_bytes(), encoding, is_markup).unicode_markup if path.stat().st_size else ""
+    return re.sub("\r\n?", "\n", text or "")
 
 
-def decoded(data: bytes, name: str, encoding: str | None = None) -> str:
-    with _reading(name, encoding):
-        return io.TextIOWrapper(io.BytesIO(data), codec(encoding)).read()
+def _decoding(data: bytes, encoding: str | None, is_markup: bool = False) -> Any:
+    """By its byte order mark, or else the first that fits: UTF-8, the one that is named or stated, Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    likely = ["utf-8", *([codec(encoding)] if encoding else [] if is_markup else ["windows-1252"])]
+    # These can't come second, since their bytes may be valid UTF-8 too.
+    likely = likely[1:] if likely[-1].startswith(("utf-16", "utf-32", "utf-7", "iso2022")) else likely
+    return UnicodeDammit(data or b"\n", user_encodings=likely, is_html=is_markup)
 
 
 def codec(encoding: str | None) -> str:
@@ -51,10 +63,7 @@ def _reading(name: object, encoding: str | None) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise InputError(
-            f"{name} is not {encoding or 'UTF-8'} text. Save it as UTF-8, or name its encoding with --encoding, "
-            "such as windows-1252 or utf-16."
-        ) from error
+        raise InputError(f"{name} is not {encoding or 'UTF-8'} text. {ENCODING_REMEDY}") from error
     except OSError as error:
         raise InputError(f"Can't read {name}: {error.strerror}. Check the path and its permissions.") from error
 
@@ -82,11 +91,13 @@ def json_value(text: str) -> Any:
 
 def field_name(name: str) -> str:
     """Headers and keys match whatever their case and padding."""
-    return " ".join(name.replace("\ufeff", "").split()).casefold()
+    return " ".join(name[:_LONGEST_NAME].replace("\ufeff", "").split()).casefold()
 
 
 def storable(text: str) -> str:
     """Replace lone surrogates and NUL, which UTF-8 and SQLite can't carry, and keep every offset."""
+    if text.isascii():
+        return text.replace("\0", "\ufffd")
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
 
 

@@ -2,6 +2,7 @@
 
 import io
 from email.message import EmailMessage
+from pathlib import Path
 
 import docx
 import openpyxl
@@ -13,7 +14,20 @@ from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+from claimcourt.corpora.loading import Filed, Loader
+
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+
+def document(path):
+    [found] = Loader(Path("workspace"), lambda *_: False).read([path])
+    assert isinstance(found, Filed), found
+    return found.document
+
+
+def read(path):
+    """The paragraphs that would be stored."""
+    return document(path).text.split("\n\n")
 
 
 def pdf(path, *pages, **settings):

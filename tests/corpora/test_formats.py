@@ -70,7 +70,7 @@ def test_a_workbook_s_rows_stand_alone_with_values_as_they_are_shown(empty):
     ]
     rows[3][2] = (rows[3][2], "d/m/yy")
     found = placed(empty, made_files.workbook("boats.xlsx", Empty=[], Fleet=rows))
-    assert found["Code: 007; Load: 12.5%; Since: 2024-05-01; Fare: £4.5."] == 'sheet "Fleet", row 4'
+    assert found["Code: 007; Load: 12.5%; Since: 2024-05-01; Fare: £4.50."] == 'sheet "Fleet", row 4'
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_each_bad_file_is_named_with_its_cause_and_the_rest_go_in(models, cli, w
         "d.xlsx": (b"\xd0\xcf\x11\xe0" + bytes(600), "is encrypted"),
         "e.html": (b"<script>x</script>", "is empty"),
         "f.doc": (b"x", "is not a supported kind"),
-        "g.csv": (b"text\ncaf\xe9", "is not UTF-8 text"),
+        "g.csv": ("Порт,Суда\nСеверный,3".encode("cp1251"), "is not readable text"),
         "h.pptx": (whole, "is damaged"),
         "i.json": (b'{"text": ', "is not valid JSON"),
     }
@@ -163,12 +163,24 @@ def test_each_bad_file_is_named_with_its_cause_and_the_rest_go_in(models, cli, w
     assert result.stdout == "1 added, 0 changed, 0 unchanged, 6 skipped, 9 failed\n"
 
 
-def test_another_encoding_is_read_when_it_is_named(empty, cli):
-    Path("a.txt").write_bytes("The café is free.".encode("windows-1252"))
+def test_a_folder_of_several_encodings_is_read_whichever_is_named(empty, cli, write):
+    Path("docs").mkdir()
+    for name in ("cp1252", "utf-8", "utf-8-sig", "utf-16"):
+        Path("docs", f"{name}.txt").write_bytes("The café’s fare is €4.".encode(name))
+    for flags in ([], ["--encoding", "windows-1252"]):
+        cli("ingest", "docs", *flags)
+        assert [document.text for document in empty.documents()] == ["The café’s fare is €4."] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("Паром ходит по воскресеньям.", "cp1251"), ("渡轮每周日运行。", "gb18030")]
+)
+def test_another_encoding_is_read_when_it_is_named(empty, cli, text, name):
+    Path("a.txt").write_bytes(text.encode(name))
     assert "--encoding" in cli("ingest", "a.txt", status=1).stderr
     assert "no encoding 'rot13'" in cli("ingest", "a.txt", "--encoding", "rot13", status=2).stderr
-    cli("ingest", "a.txt", "--encoding", "cp1252")
-    assert empty.document("a.txt").text == "The café is free."
+    cli("ingest", "a.txt", "--encoding", name)
+    assert empty.document("a.txt").text == text
 
 
 def test_sync_drops_only_what_is_gone_from_the_paths_given(town, cli, write):
@@ -178,7 +190,7 @@ def test_sync_drops_only_what_is_gone_from_the_paths_given(town, cli, write):
     assert town.ingest(["docs", "other"]).added == 6
     for name in ("docs/a/notes.txt", "other/notes.txt"):
         Path(name).unlink()
-    Path("docs/spoilt.txt").write_bytes(b"\xff")
+    Path("docs/spoilt.txt").write_bytes(bytes(range(9)))
     write("docs/rows.jsonl", [{"id": "x", "text": "Row x."}])
     assert town.ingest("docs").removed == []
     assert cli("ingest", "docs", "--sync", status=1).stdout.splitlines() == [

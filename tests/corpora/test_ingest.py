@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from claimcourt import ClaimcourtError, Document, Workspace
+from claimcourt.plugins import ExtractedText
 
 
 def test_a_folder_of_text_markdown_and_jsonl(empty, write):
@@ -37,14 +38,33 @@ def test_a_changed_document_replaces_the_old_one_and_old_verdicts_still_audit(to
     assert {check.name for check in audit.checks if check.status != "passed"} == {"sources"}
 
 
+def test_a_file_is_read_again_when_its_parser_has_changed_and_old_verdicts_still_audit(empty, write, monkeypatch):
+    write("a.html", "<p>The ferry is <s>not</s> free.</p>")
+    with monkeypatch.context() as earlier:
+        earlier.setattr("claimcourt.corpora.loading.parsers_version", lambda: "2")
+        earlier.setattr("claimcourt.corpora.formats.html.read", lambda *_: ExtractedText("The ferry is not free."))
+        empty.ingest("a.html")
+    before = empty.verify("The ferry is free.")
+    assert (empty.ingest("a.html").changed, empty.ingest("a.html").unchanged) == (1, 1)
+    assert (before.verdict, empty.verify("The ferry is free.").verdict) == ("REFUTED", "SUPPORTED")
+    assert empty.audit(before.verdict_id).passed
+
+
 def test_bad_files_and_rows_are_named_and_the_rest_go_in(empty, write):
     write("docs/rows.jsonl", '{"id": 1, "text": "Fine."}\n{broken\n{"id": 2}\n{"id": 1, "text": "Other."}\n')
     write("docs/blank.txt", " \n")
     write("docs/picture.png", "x")
-    Path("docs/latin.txt").write_bytes(b"caf\xe9")
+    Path("docs/cyrillic.txt").write_bytes("Паром ходит.".encode("cp1251"))
     report = empty.ingest("docs")
     assert report.added == 1
-    causes = ("is empty", "not UTF-8", "not a supported kind", "line 2 is not valid JSON", '"text"', "used twice")
+    causes = (
+        "is empty",
+        "not readable text",
+        "not a supported kind",
+        "line 2 is not valid JSON",
+        '"text"',
+        "used twice",
+    )
     assert all(cause in failure for cause, failure in zip(causes, report.failures, strict=True))
 
 
