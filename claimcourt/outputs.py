@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import csv
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from claimcourt.corpora.textfiles import NOT_XML, storable
+from claimcourt.corpora.grids import Cell
+from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError
 from claimcourt.locations import replacing, replacing_path
 from claimcourt.pipeline.results.decisions import Decision
 from claimcourt.pipeline.results.verdicts import Verdict, beside
+from claimcourt.spreadsheets.cells import inert, typed_cell
 
 Result = Verdict | Decision
 
@@ -26,7 +27,6 @@ DECISION_COLUMNS = (
     *("id", "question", "final_choice_index", "final_choice_text", "confidence", "reasoning"),
     *_EVIDENCE_COLUMNS,
 )
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@](?!(?<=-)\d+(?:[.,]\d+)?\Z)")
 _WIDE = {"claim": 50, "question": 50, "reason": 50, "reasoning": 50, "quotation": 70, "verdict": 20}
 _WIDTH = 16
 
@@ -59,8 +59,8 @@ def result_writer(path: Path, columns: Sequence[str], own: Sequence[str] = ()) -
     elif suffix in (".csv", ".tsv"):
         with replacing(path, "utf-8-sig") as file:  # the mark is how Excel knows that it is UTF-8
             writer = csv.writer(file, "excel" if suffix == ".csv" else "excel-tab")
-            writer.writerow(_inert(_cell(header)) for header in headers)
-            yield lambda result: writer.writerow(map(_inert, cells(result)))
+            writer.writerow(inert(_cell(header)) for header in headers)
+            yield lambda result: writer.writerow(map(inert, cells(result)))
     elif suffix == ".xlsx":
         with _workbook(path, headers) as add_row:
             yield lambda result: add_row(cells(result))
@@ -86,12 +86,7 @@ def _ours(result: Result) -> dict[str, Any]:
 def _cell(value: object) -> object:
     if isinstance(value, dict | list):
         value = json.dumps(value, ensure_ascii=False, default=str)
-    return storable(value) if isinstance(value, str) else value
-
-
-def _inert(cell: object) -> object:
-    """A negative number is no formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return storable(value) if isinstance(value, str) and not isinstance(value, Cell) else value
 
 
 @contextmanager
@@ -110,12 +105,8 @@ def _workbook(path: Path, headers: Sequence[str]) -> Iterator[Callable[[Sequence
         sheet.column_dimensions[get_column_letter(place)].width = _WIDE.get(header, _WIDTH)
 
     def made(value: object, bold: bool = False) -> Any:
-        if isinstance(value, str):
-            value = NOT_XML.sub(lambda match: match[0].encode("unicode_escape").decode(), value)
-        cell = WriteOnlyCell(sheet, value)
+        cell = typed_cell(WriteOnlyCell(sheet), value)
         cell.alignment = wrapped
-        if isinstance(value, str):
-            cell.data_type, cell.number_format = "s", "@"  # or "=1+1" would be stored as a formula
         if bold:
             cell.font = Font(bold=True)
         return cell

@@ -12,9 +12,11 @@ from claimcourt.cli.options import (
     debate_option,
     effort_option,
     encoding_option,
+    evidence_column_options,
     json_option,
     open_workspace,
     place_options,
+    show_log,
 )
 
 
@@ -22,6 +24,7 @@ from claimcourt.cli.options import (
 @click.argument("question", metavar="QUESTION|FILE")
 @click.option("--option", "options", multiple=True, metavar="TEXT", help="An option. Give two or more.")
 @click.option("-o", "--out", type=NEW_FILE, help="Write the decisions here: .jsonl, .csv or .xlsx.")
+@evidence_column_options
 @encoding_option
 @click.option("--no-corpus", is_flag=True, help="Have the language models decide on what they know.")
 @effort_option
@@ -34,6 +37,8 @@ def command(
     question: str,
     options: tuple[str, ...],
     out: Path | None,
+    context_column: str | None,
+    sources_column: str | None,
     encoding: str | None,
     no_corpus: bool,
     no_debate: bool,
@@ -65,8 +70,9 @@ def command(
     except click.BadParameter:
         raise click.UsageError("Give a QUESTION with --option twice or more, or a FILE that exists.") from None
     refuse_overwriting(file, out, "question")
+    show_log()
     with rereadable(file) as path:
-        rows = ParsedRows(read_questions(RowFile(path, encoding=encoding)))
+        rows = ParsedRows(read_questions(RowFile(path, None, encoding, context_column, sources_column)))
     tally = Tally("question", rows, lambda one: "declined" if one.final_choice_index is None else "chosen")
     with destination(out, as_json, DECISION_COLUMNS, show_decisions, tally.columns) as write:
         tally.follow(open_workspace().decide_many(rows, **settings), write)

@@ -14,6 +14,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from claimcourt.cli.options import printable
+from claimcourt.pipeline.inputs.parsed import CHECKED_AGAINST
 from claimcourt.pipeline.results.flags import FLAGS
 
 if TYPE_CHECKING:
@@ -68,12 +69,17 @@ def show_verdicts(verdicts: Iterable[Verdict]) -> None:
             v.id,
             Text.assemble(label(v.verdict), f" (human: {v.human_ruling.verdict})" if v.human_ruling else ""),
             "" if v.error else f"{v.confidence:.0%}",
-            f"{v.claim} {v.error or ''}",
+            f"{v.claim} {v.error or _checked_against(v)}",
             v.verdict_id or "",
         )
         for v in verdicts
     )
     show(table(("Id", "Verdict", "Sure", "Claim", "Verdict id"), rows, wrap=("Id", "Claim")))
+
+
+def _checked_against(verdict: Verdict) -> str:
+    against = verdict.columns.get(CHECKED_AGAINST)
+    return f"(Checked against {against}.)" if against else ""
 
 
 def show_answer(verdict: Verdict) -> None:

@@ -31,7 +31,9 @@ effort_option = click.option(
     help="How much reading a claim may get.  [default: standard, or config.toml's]",
 )
 encoding_option = click.option(
-    "--encoding", metavar="NAME", help="Of text files, such as windows-1252.  [default: utf-8]"
+    "--encoding",
+    metavar="NAME",
+    help="Of text files, such as gb18030. Those in UTF-8, Windows-1252 or marked UTF-16 need none.",
 )
 column_option = click.option(
     "--claim-column", metavar="NAME", help="The column that holds the claim.  [default: claim]"
@@ -43,6 +45,20 @@ fail_on_option = click.option(
 )
 as_of_option = click.option("--as-of", metavar="DATE", help="Ignore documents that are dated later.")
 debate_option = click.option("--no-debate", is_flag=True, help="One retrieval and one reading.")
+
+
+def evidence_column_options(command: F) -> F:
+    context = click.option(
+        "--context-column",
+        metavar="NAME",
+        help="The column of text to check a row against, instead of the corpus, or `none`.  [default: context]",
+    )
+    sources = click.option(
+        "--sources-column",
+        metavar="NAME",
+        help="The column that limits a row to some documents, or `none`.  [default: sources]",
+    )
+    return context(sources(command))
 
 
 def cluster_options(command: F) -> F:

@@ -17,7 +17,7 @@ import click
 from claimcourt.cli.options import FAIL_ON_TRIPPED, SOME_FAILED, note
 from claimcourt.cli.progress import progress
 from claimcourt.outputs import json_line, result_writer
-from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.inputs.parsed import ParsedRows
 from claimcourt.provenance.reasons import LANGUAGE_SETTING
 
 Write = Callable[[Any], object]
@@ -70,19 +70,17 @@ def refuse_overwriting(file: Path | None, out: Path | None, noun: str) -> None:
 class Tally:
     """Counts a file's results as they pass. `columns` has the names of the user's other ones."""
 
-    def __init__(self, noun: str, rows: Iterable[Claim | Unreadable], outcome: Callable[[Any], str]) -> None:
+    def __init__(self, noun: str, rows: ParsedRows, outcome: Callable[[Any], str]) -> None:
         self._noun = noun
         self._outcome = outcome
         self._counts: Counter[str] = Counter()
         self._flags: Counter[str] = Counter()
         self._tokens = 0
         self._started = time.monotonic()
-        ids, columns = Counter[str | None](), dict[str, Any]()
-        for row in rows:
-            ids[row.id] += 1
-            columns |= row.columns
-        self.columns, self._total = list(columns), ids.total()
-        if repeated := [str(name) for name, count in ids.items() if count > 1]:
+        self._rows = rows
+        self._unmatched = 0
+        self.columns, self._total = rows.columns, rows.count
+        if repeated := rows.repeated_ids:
             more = f" and {len(repeated) - _MOST_NAMED} others" if repeated[_MOST_NAMED:] else ""
             note(f"Warning: more than one row has the id {', '.join(repeated[:_MOST_NAMED])}{more}.")
 
@@ -95,12 +93,22 @@ class Tally:
                 self._flags.update(result.flags)
                 if result.error:
                     note(f"{self._noun.capitalize()} {result.id}: {result.error}")
+                    self._unmatched += "`sources`" in result.error
                 advance()
 
     def finish(self, verb: str, out: Path | None, trips: Callable[[str], bool] = lambda _: False) -> None:
         counts = ", ".join(f"{count} {outcome}" for outcome, count in self._counts.most_common())
         seconds = time.monotonic() - self._started
         note(f"{verb} {self._counts.total()} in {seconds:.0f} s: {counts}.{f' Wrote {out}.' if out else ''}")
+        for column, count in self._rows.against.items():
+            note(
+                f'{count:,} of them {"was" if count == 1 else "were"} checked against the row\'s own "{column}", '
+                "and not the corpus. If that holds notes, pass --context-column none."
+            )
+        if self._unmatched:
+            note(
+                f"{self._unmatched:,} failed on their sources. If that column holds notes, pass --sources-column none."
+            )
         if self._tokens:
             note(f"They took {self._tokens:,} tokens, counting replies kept from earlier runs.")
         if failed := self._flags["seat_failed"]:

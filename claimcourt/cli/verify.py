@@ -17,10 +17,12 @@ from claimcourt.cli.options import (
     debate_option,
     effort_option,
     encoding_option,
+    evidence_column_options,
     fail_on_option,
     json_option,
     open_workspace,
     place_options,
+    show_log,
 )
 
 
@@ -28,8 +30,14 @@ from claimcourt.cli.options import (
 @click.argument("file", type=FILE_OR_PIPE, required=False)
 @click.option("--claim", help="One claim to check.")
 @click.option("-o", "--out", type=NEW_FILE, help="Write the verdicts here: .jsonl, .csv or .xlsx.")
+@click.option(
+    "--annotate",
+    is_flag=True,
+    help="Write a copy of the spreadsheet with five columns added, to -o or else FILE-checked beside it.",
+)
 @fail_on_option
 @column_option
+@evidence_column_options
 @encoding_option
 @as_of_option
 @effort_option
@@ -43,8 +51,11 @@ def command(
     file: Path | None,
     claim: str | None,
     out: Path | None,
+    annotate: bool,
     fail_on: str | None,
     claim_column: str | None,
+    context_column: str | None,
+    sources_column: str | None,
     encoding: str | None,
     no_debate: bool,
     no_cache: bool,
@@ -53,16 +64,18 @@ def command(
     workers: int | None,
     **court: Any,
 ) -> None:
-    """Check claims against the corpus. FILE is XLSX, CSV, JSON, JSONL or one claim a line; - is standard input.
+    """Check claims against the corpus. FILE is a workbook, CSV, JSON, JSONL or one claim a line; - is standard input.
 
     A row has `claim`, and may have `id`, `sources` and `context`. Its other columns come back beside the verdict.
     After an interruption, the same command resumes.
 
     \b
       claimcourt verify --claim "The ferry runs on Sundays."
+      claimcourt verify claims.xlsx --annotate
       claimcourt verify claims.csv -o verdicts.csv
       claimcourt verify claims.csv --protocol panel --seats 6 --topology star
     """
+    from claimcourt.annotating import annotated_name, annotating
     from claimcourt.cli.display import show_answer, show_verdicts
     from claimcourt.cli.results import Tally, destination, refuse_overwriting, rereadable
     from claimcourt.outputs import VERDICT_COLUMNS
@@ -73,6 +86,10 @@ def command(
         raise click.UsageError("Give either a FILE of claims or --claim TEXT.")
     if file is None and (scheduler or workers):
         raise click.UsageError("A cluster is for a FILE of claims. Leave out --scheduler and --workers for one claim.")
+    if annotate and (file is None or (str(file) == "-" and not out)):
+        raise click.UsageError("--annotate needs a FILE of claims, and for standard input also -o.")
+    if annotate and file and not out:
+        out = file.with_name(annotated_name(RowFile(file)))
     refuse_overwriting(file, out, "claim")
     settings: dict[str, Any] = {"debate": not no_debate, "cache": not no_cache, **court}
     if file is None:
@@ -80,9 +97,11 @@ def command(
             write(verdict := open_workspace().verify(claim or "", **settings))
         sys.exit(FAIL_ON_TRIPPED if fail_on and trips(verdict.verdict, fail_on) else 0)
     settings |= {"scheduler": scheduler, "workers": workers}
+    show_log()
     with rereadable(file) as path:
-        rows = ParsedRows(read_claims(RowFile(path, claim_column, encoding)))
-    tally = Tally("claim", rows, lambda one: one.verdict)
-    with destination(out, as_json, VERDICT_COLUMNS, show_verdicts, tally.columns) as write:
-        tally.follow(open_workspace().verify_many(rows, **settings), write)
+        rows = ParsedRows(read_claims(given := RowFile(path, claim_column, encoding, context_column, sources_column)))
+        tally = Tally("claim", rows, lambda one: one.verdict)
+        plain = destination(out, as_json, VERDICT_COLUMNS, show_verdicts, tally.columns)
+        with annotating(given, rows, out) if annotate and out else plain as write:
+            tally.follow(open_workspace().verify_many(rows, **settings), write)
     tally.finish("Checked", out, lambda verdict: bool(fail_on and trips(verdict, fail_on)))

@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-import pickle
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import Any
-from weakref import finalize
 
 from claimcourt.corpora.records import Record, listed
 from claimcourt.corpora.selection import SourceFilter
 from claimcourt.corpora.textfiles import Row, field_name, json_value, storable
 from claimcourt.errors import InputError
-from claimcourt.pipeline.inputs.claims import Claim, Gold, LabelledClaim, Unreadable
-from claimcourt.pipeline.inputs.tables import table_records
+from claimcourt.pipeline.inputs.claims import (
+    FAR_TOO_LONG,
+    Claim,
+    Gold,
+    LabelledClaim,
+    Layout,
+    Origin,
+    Unreadable,
+    too_long,
+)
+from claimcourt.pipeline.inputs.parsed import ParsedRows as ParsedRows
+from claimcourt.pipeline.inputs.tables import CLAIM_COLUMNS, NO_COLUMN, table_records, wordiness
+from claimcourt.pipeline.inputs.tables import RowFile as RowFile
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SUPPORTED, VERDICTS
 
-_BYTES_IN_MEMORY = 16 << 20
-_CLAIM_COLUMNS = ("claim", "claim text", "claim_text")
+_SHOWN_OF_A_LONG_CLAIM = 200  # characters
 _LABEL_SPELLINGS = {
     SUPPORTED: "supported supports support true",
     REFUTED: "refuted refutes refute contradict false",
@@ -30,34 +38,7 @@ _LABEL_SPELLINGS = {
 _LABELS = {spelling: label for label, spellings in _LABEL_SPELLINGS.items() for spelling in spellings.split()}
 
 
-@dataclass(frozen=True)
-class RowFile:
-    """A file of rows, with the user's name for its main column where that is not the usual one."""
-
-    path: Path
-    column: str | None = None
-    encoding: str | None = None
-
-
-class ParsedRows:
-    """A file's rows, parsed once and then gone through as often as needed. Many are kept on disk, and not in memory."""
-
-    def __init__(self, rows: Iterable[Claim | Unreadable]) -> None:
-        self._kept = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
-        finalize(self, self._kept.close)
-        for row in rows:
-            pickle.dump(row, self._kept)
-        self._end = self._kept.tell()
-
-    def __iter__(self) -> Iterator[Any]:
-        place = 0
-        while place < self._end:
-            self._kept.seek(place)
-            row, place = pickle.load(self._kept), self._kept.tell()
-            yield row
-
-
-def read_claims(file: Path | RowFile, columns: Sequence[str] = _CLAIM_COLUMNS) -> Iterator[Claim | Unreadable]:
+def read_claims(file: Path | RowFile, columns: Sequence[str] = CLAIM_COLUMNS) -> Iterator[Claim | Unreadable]:
     """A row without an `id` gets its place among the rows, counted from 1."""
     return (claim for claim, _, _ in claim_rows(file, columns))
 
@@ -65,7 +46,7 @@ def read_claims(file: Path | RowFile, columns: Sequence[str] = _CLAIM_COLUMNS) -
 def read_labelled(file: Path | RowFile) -> list[LabelledClaim]:
     """Refuses the file for one bad row, because figures over some of the rows would mislead."""
     labelled = []
-    for claim, row, where in claim_rows(file, _CLAIM_COLUMNS):
+    for claim, row, where in claim_rows(file, CLAIM_COLUMNS):
         if isinstance(claim, Unreadable):
             raise InputError(claim.problem)
         try:
@@ -85,7 +66,7 @@ def read_labelled(file: Path | RowFile) -> list[LabelledClaim]:
 
 def read_with_any_labels(file: RowFile) -> list[tuple[Claim, str | None]]:
     rows = []
-    for claim, row, where in claim_rows(file, _CLAIM_COLUMNS):
+    for claim, row, where in claim_rows(file, CLAIM_COLUMNS):
         if isinstance(claim, Unreadable):
             raise InputError(claim.problem)
         rows.append((claim, None if row.get("label") in (None, "") else label_of(row["label"], where)))
@@ -95,36 +76,69 @@ def read_with_any_labels(file: RowFile) -> list[tuple[Claim, str | None]]:
 def claim_rows(file: Path | RowFile, columns: Sequence[str]) -> Iterator[tuple[Claim | Unreadable, Row, str]]:
     """Each with all of its fields under plain names, and its place for a message."""
     file = file if isinstance(file, RowFile) else RowFile(file)
-    flag = "--claim-column" if columns == _CLAIM_COLUMNS else None
-    main, place = (field_name(file.column),) if file.column else columns, 0
-    for place, record in enumerate(table_records(file.path, main, flag, file.encoding), 1):
-        if record.problem:
-            yield Unreadable(str(place), "", record.problem), {}, record.where
-        else:
-            row = {field_name(name): value for name, value in record.fields.items()}
-            yield _claim(record, row, main, place, flag), row, record.where
+    main, place, seen = file.main(columns), 0, dict[str, Any]()
+    for place, record in enumerate(table_records(file, columns), 1):
+        names = _plain_names(tuple(record.fields))
+        row = {plain: record.fields[name] for plain, name in names.items()}
+        seen |= names
+        claim = _claim(record, _layout(record, names, main, file), place, main, columns == CLAIM_COLUMNS)
+        yield claim, {} if record.problem else row, record.where
     if not place:
         raise InputError(f"{file.path.name} has no rows. Put one {columns[0]} on each line.")
+    for flag, name in (("--context-column", file.context_column), ("--sources-column", file.sources_column)):
+        if name and field_name(name) not in (NO_COLUMN, *seen):
+            missing = f"{file.path.name} has no column {name!r}, which {flag} names"
+            raise InputError(f"{missing}. Its columns are: {listed(seen.values())}.")
 
 
-def _claim(record: Record, row: Row, columns: Sequence[str], place: int, flag: str | None) -> Claim | Unreadable:
-    row_id = storable(str("" if row.get("id") is None else row["id"])).strip() or str(place)
-    present = sorted((column for column in columns if column in row), key=lambda column: row[column] in (None, ""))
-    others = {name: value for name, value in record.fields.items() if field_name(name) not in ("id", *present[:1])}
-    if not present:
-        remedy = f"Add one, or name another with {flag}." if flag else "Add one."
-        problem = f'{record.where} has no "{columns[0]}" field. {remedy} Its fields are: {listed(record.fields)}.'
-        return Unreadable(row_id, "", storable(problem), others)
-    text = "" if row[present[0]] is None else row[present[0]]
-    if not isinstance(text, str):
-        return Unreadable(
-            row_id, "", f"{record.where}: the {columns[0]} should be text. Put it in double quotes.", others
+@lru_cache(maxsize=64)
+def _plain_names(names: tuple[str, ...]) -> dict[str, str]:
+    return {field_name(name): name for name in names}
+
+
+def _layout(record: Record, names: dict[str, str], main: Sequence[str], file: RowFile) -> Layout:
+    def named(given: str | None, usual: str) -> str | None:
+        return (
+            names.get(usual) if not given else None if field_name(given) == NO_COLUMN else names.get(field_name(given))
         )
-    text = storable(text).strip()
+
+    def fit(name: str) -> tuple[bool, bool]:
+        value = record.fields[name]
+        return value not in (None, ""), not isinstance(value, str) or wordiness(value) > 0
+
+    present = [names[column] for column in ([record.column] if record.column else main) if column in names]
+    chosen = max(present, key=fit) if present[1:] else next(iter(present), None)
+    context, sources = named(file.context_column, "context"), named(file.sources_column, "sources")
+    presumes = bool(sources and record.column and not file.sources_column)
+    return Layout(record.sheet, record.header_row, chosen, names.get("id"), context, sources, presumes)
+
+
+def _claim(record: Record, layout: Layout, place: int, main: Sequence[str], has_flag: bool) -> Claim | Unreadable:
+    given, text, sources, context = (
+        None if name is None else record.fields[name]
+        for name in (layout.id, layout.main, layout.sources, layout.context)
+    )
+    given = storable(str("" if given is None else given)).strip()
+    others = {name: value for name, value in record.fields.items() if name not in (layout.id, layout.main)}
+    row_id, origin = given or str(place), Origin(record.number, bool(given), layout)
+
+    def unreadable(problem: str, shown: str = "") -> Unreadable:
+        return Unreadable(row_id, shown, storable(problem), others, origin)
+
+    if layout.main is None and not record.problem:
+        remedy = "Add one, or name another with --claim-column." if has_flag else "Add one."
+        return unreadable(f'{record.where} has no "{main[0]}" field. {remedy} Its fields are: {listed(record.fields)}.')
+    if not isinstance(text, str | None):
+        return unreadable(f"{record.where}: the {main[0]} should be text. Put it in double quotes.")
+    if text and len(text) > FAR_TOO_LONG and has_flag:
+        return unreadable(str(too_long("claim", text)), f"{storable(text[:_SHOWN_OF_A_LONG_CLAIM])}…")
+    text = storable(text or "").strip()
+    if record.problem:
+        return unreadable(record.problem, text)
     try:
-        return Claim(text, row_id, _sources(row.get("sources")), _context(row.get("context")), columns=others)
+        return Claim(text, row_id, _sources(sources), _context(context), columns=others, origin=origin)
     except InputError as error:
-        return Unreadable(row_id, text, f"{record.where}: {error}", others)
+        return unreadable(f"{record.where}: {error}", text)
 
 
 def _sources(value: Any) -> list[SourceFilter]:
@@ -143,7 +157,7 @@ def _context(value: Any) -> list[str] | None:
     parts = value if isinstance(value, list) else [value]
     if value is not None and not all(isinstance(part, str) for part in parts):
         raise InputError("`context` should be text, or a list of texts.")
-    return None if value is None else parts
+    return None if value is None else list(map(str, parts))
 
 
 def label_of(value: Any, where: str) -> str:

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.selection import SourceFilter
@@ -14,6 +14,7 @@ from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError
 
 MAX_CLAIM_CHARS = 4000
+FAR_TOO_LONG = 8 * MAX_CLAIM_CHARS
 MAX_CONTEXT_CHARS = 1_000_000
 
 _AUXILIARY = "is|are|was|were|does|did"
@@ -22,6 +23,26 @@ _MAY_ASK = re.compile(
     rf"(?:wh\w+|how|{_AUXILIARY}|do|has|have|had|can|could|will|would|should|may|must)(?:n't)?\b", re.I
 )
 _ENDS_IN_A_TITLE = re.compile(r"\w (?:Wh\w+|How|Is|Are|Do|Does|Can|Will)(?: [A-Z][\w']*| of| the| in| a)+\?$")
+
+
+class Layout(NamedTuple):
+    """How a sheet's columns were read, by the names that it gives them."""
+
+    sheet: str | None
+    header_row: int | None
+    main: str | None
+    id: str | None
+    context: str | None
+    sources: str | None
+    presumes_sources: bool  # from a spreadsheet's header alone, which may be over notes
+
+
+class Origin(NamedTuple):
+    """Where in its file a row is."""
+
+    row: int
+    has_id: bool
+    layout: Layout
 
 
 @dataclass(frozen=True)
@@ -33,16 +54,17 @@ class Claim:
     sources: Sequence[SourceFilter] | SourceFilter | None = field(default=None, hash=False)
     context: Sequence[str | Document] | str | None = field(default=None, hash=False)
     columns: Mapping[str, Any] = field(default_factory=dict, compare=False, kw_only=True)  # returned, and never read
+    origin: Origin | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def statement(self, noun: str = "claim") -> str:
         """The text as the court hears it, the same however it was spaced or quoted."""
+        if len(self.text) > FAR_TOO_LONG:  # and not worth the time that tidying it would take
+            raise too_long(noun, self.text)
         text = " ".join(unicodedata.normalize("NFC", storable(self.text)).translate(_STRAIGHT_QUOTES).split())
         if not any(character.isalnum() for character in text):
             raise InputError(f"The {noun} is empty. Write it as a sentence.")
         if len(text) > MAX_CLAIM_CHARS:
-            raise InputError(
-                f"The {noun} has {len(text):,} characters, over the limit of {MAX_CLAIM_CHARS:,}. Split it."
-            )
+            raise too_long(noun, text)
         return text
 
     def filters(self) -> list[SourceFilter]:
@@ -61,6 +83,10 @@ class Claim:
         return documents
 
 
+def too_long(noun: str, text: str) -> InputError:
+    return InputError(f"The {noun} has {len(text):,} characters, over the limit of {MAX_CLAIM_CHARS:,}. Split it.")
+
+
 def is_question(statement: str) -> bool:
     """By its mark, or by its first words if it has none. A statement may end in a title or a quotation that asks."""
     text = statement[1:-1] if statement[0] == statement[-1] == '"' and statement.count('"') == 2 else statement
@@ -77,6 +103,7 @@ class Unreadable:
     text: str
     problem: str
     columns: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -47,9 +47,10 @@ def read_questions(file: Path | RowFile) -> Iterator[Question | Unreadable]:
             continue
         others = {name: value for name, value in claim.columns.items() if field_name(name) != "options"}
         try:
-            yield Question(claim.text, claim.id, claim.sources, claim.context, options=_options(row), columns=others)
+            given = claim.text, claim.id, claim.sources, claim.context
+            yield Question(*given, options=_options(row), columns=others, origin=claim.origin)
         except InputError as error:
-            yield Unreadable(str(claim.id), claim.text, f"{where}: {error}", others)
+            yield Unreadable(str(claim.id), claim.text, f"{where}: {error}", others, claim.origin)
 
 
 def _options(row: Row) -> list[str]:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from typing import Protocol
 
 from claimcourt.corpora.dates import Day, days
+from claimcourt.errors import InputError
 from claimcourt.pipeline.court.defences import conduct
 from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.inputs.parsed import ParsedRows
 from claimcourt.pipeline.models.interleaving import in_order
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.verdicts import Verdict
@@ -25,6 +28,7 @@ from claimcourt.provenance.entries import Entry
 
 log = logging.getLogger(__name__)
 
+_ENOUGH_SOURCES = 3  # that match nothing, to be more than a slip in a few rows
 _SHARING_READS = 8  # claims whose debates advance in step
 
 
@@ -53,8 +57,28 @@ class Batch:
 
     def require_evidence_for(self, claims: Iterable[Claim | Unreadable]) -> None:
         """Fail at once, and not row by row, when every claim needs a corpus and there is none."""
+        rows, claims = (claims, claims.samples) if isinstance(claims, ParsedRows) else (None, claims)
         if {claim.context is None for claim in claims if isinstance(claim, Claim)} == {True}:
             _ = self.scope.snapshots
+        if rows:
+            self._require_sources(rows)
+
+    def _require_sources(self, rows: ParsedRows) -> None:
+        """A column that is headed Sources, but names no document in any row, holds notes."""
+        limited = [one for one in rows.samples if one.sources and one.context is None]
+        presumed = [one for one in limited if one.origin and one.origin.layout.presumes_sources]
+        if not presumed or rows.count < 2 or (len(presumed) < _ENOUGH_SOURCES and rows.limited * 2 <= rows.count):
+            return
+        for claim in presumed:
+            with suppress(InputError):
+                self.scope.indexes(claim)
+                return
+        assert presumed[0].origin
+        raise InputError(
+            f'The column "{presumed[0].origin.layout.sources}" is read as the documents to check each row against, but '
+            f"it names none that is in the corpus, such as {str(presumed[0].filters()[0])[:60]!r}. If it holds notes, "
+            "pass --sources-column none. Otherwise `claimcourt corpus show` lists the ids."
+        )
 
     def run(self, claims: Iterable[Claim | Unreadable]) -> Iterator[Verdict]:
         return self.each(claims, self.verify, verdicts.failed)

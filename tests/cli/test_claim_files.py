@@ -51,16 +51,63 @@ def test_one_column_keeps_its_commas(town, cli, write):
 
 
 def test_an_unclear_column_is_asked_for(town, cli, write):
-    write("a.csv", f"May\nid;Statement;Owner\n{LINES}")
+    write("a.csv", f"May\nid;Line;Owner\n{LINES}")
     message = cli("verify", "a.csv", status=2).stderr
-    assert "Its columns are: id, Statement, Owner. Name the right one with --claim-column" in message
-    assert found(cli("verify", "a.csv", "--claim-column", "statement", "--json").stdout) == EXPECTED
+    assert "Its columns are: id, Line, Owner. Name the right one with --claim-column" in message
+    assert found(cli("verify", "a.csv", "--claim-column", "line", "--json").stdout) == EXPECTED
 
 
-def test_other_bytes_name_the_encoding_flag(town, cli):
-    Path("a.csv").write_bytes(SAVED["a.tsv"].encode("utf-16"))
-    assert "--encoding" in cli("verify", "a.csv", status=2).stderr
-    assert found(cli("verify", "a.csv", "--encoding", "utf-16", "--json").stdout) == EXPECTED
+@pytest.mark.parametrize(
+    ("saved", "flag"),
+    [("utf-16", None), ("cp1252", None), ("utf-8", "cp1252"), ("utf-16", "utf-16"), ("utf-16-le", "utf-16-le")],
+)
+def test_a_file_as_excel_encodes_it(town, cli, saved, flag):
+    Path("a.csv").write_bytes(SAVED["a.tsv"].replace("desk", "Zoë’s €").encode(saved))
+    result = cli("verify", "a.csv", "--json", *(["--encoding", flag] if flag else []))
+    assert found(result.stdout) == [(*row[:2], "Zoë’s €") for row in EXPECTED]
+
+
+def test_a_context_column_is_never_silent_and_can_be_notes(town, cli, write):
+    write(
+        "a.csv",
+        "claim,Context,Proof\nThe ferry is free.,The ferry is free.,The ferry is not free.\nThe tower is granite.\n",
+    )
+    result = cli("verify", "a.csv", "--json")
+    first, second = map(json.loads, result.stdout.splitlines())
+    assert (first["verdict"], first["checked_against"]) == ("SUPPORTED", 'its own "Context", not the corpus')
+    assert "checked_against" not in second
+    assert """1 of them was checked against the row's own "Context", and not the corpus""" in result.stderr
+    assert "Checked against its own" in " ".join(cli("verify", "a.csv").stdout.split())
+    for name, against in (("none", None), ("proof", 'its own "Proof", not the corpus')):
+        row = json.loads(cli("verify", "a.csv", "--json", "--context-column", name).stdout.splitlines()[0])
+        assert (row["verdict"], row.get("checked_against"), row["Context"]) == ("REFUTED", against, first["Context"])
+    assert "no column 'Prof', which --context" in cli("verify", "a.csv", "--context-column", "Prof", status=2).stderr
+
+
+def test_a_sources_column_of_notes_gets_one_message(town, cli, write):
+    write(
+        "a.csv", "claim,Sources,File\nThe ferry is free.,Ask the clerk,tower\nThe tower is granite.,Phone call,tower\n"
+    )
+    [message] = cli("verify", "a.csv", status=2).stderr.splitlines()
+    assert "'Ask the clerk'. If it holds notes, pass --sources-column none" in message
+    for name, verdict in (("none", "REFUTED"), ("file", "NOT_ENOUGH_INFO")):
+        result = cli("verify", "a.csv", "--json", "--sources-column", name)
+        assert [json.loads(line)["verdict"] for line in result.stdout.splitlines()] == [verdict, "SUPPORTED"]
+    write("b.csv", "claim,Sources\nThe ferry is free.,fery\nThe tower is granite.,tower\n")
+    assert "1 failed on their sources" in cli("verify", "b.csv", status=1).stderr
+
+
+def test_every_sheet_of_claims_is_read_and_any_other_is_named(town, cli):
+    sheets = {
+        name: [[name], [claim]] for name, (_, claim) in zip(("Claim", "Claims", "Statement"), CLAIMS * 2, strict=False)
+    }
+    legend = [["Column", "Meaning"], ["Claim", "What the draft says"], ["ID", "Its number"], ["owner", "Who checks it"]]
+    result = cli("verify", workbook("a.xlsx", Legend=legend, Totals=[["Done", 3]], **sheets), "--json")
+    assert [json.loads(line)["sheet"] for line in result.stdout.splitlines()] == list(sheets)
+    assert (
+        """sheet "Legend", what is under 'claim' doesn't read as claims: ID, owner. That sheet was""" in result.stderr
+    )
+    assert """sheet "Totals" has no column headed 'claim', and was skipped""" in result.stderr
 
 
 def test_a_column_named_like_ours_is_kept_beside_it(town, cli, write):

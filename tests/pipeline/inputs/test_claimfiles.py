@@ -1,7 +1,7 @@
 import pytest
 
 from claimcourt import Claim, ClaimcourtError
-from claimcourt.pipeline.inputs import claimfiles
+from claimcourt.pipeline.inputs import claimfiles, parsed
 from claimcourt.pipeline.inputs.claimfiles import ParsedRows, read_claims, read_labelled
 
 
@@ -12,6 +12,11 @@ from claimcourt.pipeline.inputs.claimfiles import ParsedRows, read_claims, read_
         ("c.CSV", "\ufeffID;Claim \r\n1;Tides rise, then fall.\r\n;\r\n\r\n2;Seals swim.\r\n"),
         ("c.csv", "Claims for May\n\nclaim\tid\nTides rise, then fall.\t1\nSeals swim.\t2\n"),
         ("c.csv", "claim\nTides rise, then fall.\nSeals swim.\n"),
+        ("c.csv", 'Claim,Claim text\nC-001,"Tides rise, then fall."\nC-002,Seals swim.\n'),
+        ("c.csv", 'Claim\nID,Statement\n1,"Tides rise, then fall."\n2,Seals swim.\n'),
+        ("c.csv", 'Prepared by,Finance\nid,claim\n1,"Tides rise, then fall."\n2,Seals swim.\n'),
+        ("c.csv", "sep=;\nid;claim\n1;Tides rise, then fall.\n2;Seals swim.\n"),
+        ("c.jsonl", '{"claim": "C-1", "claim_text": "Tides rise, then fall."}\n{"claim": "Seals swim."}'),
         ("c.txt", "Tides rise, then fall.\n\n  Seals swim.  \n"),
         ("c.jsonl", '{"id": 1, "claim": "Tides rise, then fall."}\n\n{"Id": "2", "CLAIM": "Seals swim."}'),
     ],
@@ -41,11 +46,41 @@ def test_a_bad_row_names_its_cause_and_the_next_is_read(write, name, row, cause)
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("c.csv", "a,b\n1,2\n", "no column headed 'claim'"), ("c.txt", "\n", "no rows"), ("c.xls", "", "Save c.xls as")],
+    [
+        ("c.csv", "a,b\n1,2\n", "no column headed 'claim'"),
+        ("c.txt", "\n", "no rows"),
+        ("c.doc", "", "Save c.doc as"),
+        ("c.csv", "Claim,Text\nC-001,Tides rise.\nC-002,Seals swim.\n", "doesn't read as claims: C-001, C-002"),
+        ("c.csv", "Claim\nID,Text,Owner\n1,Tides rise.,Ann\n", "doesn't read as claims: ID, 1"),
+    ],
 )
 def test_an_unusable_file_is_refused(write, name, content, cause):
     with pytest.raises(ClaimcourtError, match=cause):
         list(read_claims(write(name, content)))
+
+
+@pytest.mark.parametrize("claim", ['"Free" is what the sign says.', '"Free" means "no fare"', '"Free, it says.'])
+@pytest.mark.parametrize(("name", "form"), [("c.csv", "claim\n{}\n{}\n"), ("c.tsv", "id\tclaim\n1\t{}\n2\t{}\n")])
+def test_a_claim_may_open_with_a_quotation(write, name, form, claim):
+    second = 'It is "late" today.'
+    assert [row.text for row in read_claims(write(name, form.format(claim, second)))] == [claim, second]
+
+
+def test_a_blank_id_never_repeats_a_real_one(write):
+    rows = ParsedRows(read_claims(write("c.csv", "id,claim\n,Tides rise.\n1,Seals swim.\n,Gulls fly.\n")))
+    assert ([row.id for row in rows], rows.repeated_ids) == (["row 2", "1", "3"], [])
+
+
+@pytest.mark.parametrize("owner", ["Ann", ""])
+def test_a_row_with_an_unquoted_comma_keeps_its_id_and_columns(write, owner):
+    [row] = read_claims(write("c.csv", f"id,claim,owner\nC-7,Tides rise, then fall.,{owner}\n"))
+    assert (row.id, row.text, row.columns) == ("C-7", "Tides rise, then fall.", {"owner": owner or None})
+    assert "more cells than the header" in row.problem
+
+
+def test_a_huge_claim_is_refused_and_not_copied(write):
+    [row] = read_claims(write("c.csv", "claim\n" + "Tides rise. " * 100_000))
+    assert len(row.text) == 201 and "1,200,000 characters, over the limit of 4,000" in row.problem
 
 
 def test_labels_are_read_in_any_spelling(write):
@@ -59,7 +94,7 @@ def test_an_unknown_label_names_its_row(write):
 
 
 def test_rows_that_overflow_to_disk_come_back_the_same_each_time(write, monkeypatch):
-    monkeypatch.setattr(claimfiles, "_BYTES_IN_MEMORY", 100)
+    monkeypatch.setattr(parsed, "_BYTES_IN_MEMORY", 100)
     path = write("c.jsonl", [{"claim": f"Seal {n} swims.", "note": [n]} for n in range(50)] + [{"claim": 3}])
     rows, expected = ParsedRows(read_claims(path)), list(read_claims(path))
     assert list(zip(rows, rows, strict=True)) == list(zip(expected, expected, strict=True))
@@ -69,7 +104,7 @@ def test_rows_that_overflow_to_disk_come_back_the_same_each_time(write, monkeypa
 @pytest.mark.parametrize("command", ["verify", "decide", "eval"])
 def test_a_command_parses_its_file_once(town, cli, write, monkeypatch, command):
     parsed, parse = [], claimfiles.table_records
-    monkeypatch.setattr(claimfiles, "table_records", lambda path, *rest: parsed.append(path) or parse(path, *rest))
+    monkeypatch.setattr(claimfiles, "table_records", lambda file, *rest: parsed.append(file.path) or parse(file, *rest))
     row = {"claim": "The tower is granite.", "question": "What is the tower?", "options": ["granite", "wood"]}
     cli(command, write("rows.jsonl", [row | {"label": "SUPPORTED"}]), "--json")
     assert [path.name for path in parsed] == ["rows.jsonl"]

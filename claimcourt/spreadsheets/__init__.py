@@ -1,0 +1,1 @@
+"""Writing cells that a spreadsheet program takes as they were meant."""
