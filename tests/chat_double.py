@@ -64,6 +64,7 @@ class ChatServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.answer = lambda prompt: None
         self.requests, self.headers = [], []
+        self.pages = {}  # by path, what a GET is answered with
         self.closing = threading.Event()
 
     @property
@@ -76,13 +77,18 @@ class ChatServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send(self.server.pages.get(self.path, Raw(404)))
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
+        self.server.requests.append(request | {"path": self.path})
         self.server.headers.append(self.headers)
         prompt = request["messages"][-1]["content"]
         answer = self.server.answer(prompt)
-        raw = answer if isinstance(answer, Raw) else completion(sensible(prompt) if answer is None else answer)
+        self.send(answer if isinstance(answer, Raw) else completion(sensible(prompt) if answer is None else answer))
+
+    def send(self, raw):
         body = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
         self.send_response(raw.status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **raw.headers}.items():

@@ -47,6 +47,7 @@ class LlmCalls:
         self._hearing = hearing
         self._seats = seats
         self._exchange = exchange
+        self.unreachable: set[str] = set()  # the seats that failed for want of any reply
         self._useless: list[tuple[Seat, Prompt]] = []
 
     def forget_useless_replies(self) -> None:
@@ -127,10 +128,12 @@ class LlmCalls:
                 if shorter := _shortened(briefing):
                     briefing = shorter
                     continue
-                self._hearing.fail(turn, "even its shortest prompt overfills its context. Lower `max_new_tokens`")
+                remedy = "Raise `context_tokens` or the server's own, or lower `max_new_tokens` or `thinking_tokens`"
+                self._hearing.fail(turn, f"even its shortest prompt overfills its context. {remedy}")
                 return None
             except CallError as error:
                 self._hearing.fail(turn, str(error))
+                self.unreachable.add(turn.seat.name)
                 return None
             call = self._record(task, turn, prompt, reply)
             try:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+OVERFULL = re.compile(r"context[ _-]?(?:length|size|window)|(?:prompt|input)\b.{0,30}too long|max_model_len", re.I)
 _BYTES_PER_TOKEN = 3  # English runs to about four, so this errs high
 
 
@@ -43,6 +45,12 @@ class Reply:
     cut_off: bool = False
     refused: bool = False
     estimated: bool = False  # the model didn't report its token counts
+    thought: bool = False  # the server says that some of its tokens went on thinking, which is not in the text
+
+    @property
+    def spent_on_thinking(self) -> bool:
+        """Whether thinking left no room for the answer."""
+        return self.cut_off and (self.thought or not self.text.strip() or self.text.lstrip().startswith("<think"))
 
     @classmethod
     def counted(cls, prompt: Prompt, text: str, counts: tuple[Any, Any], **fields: bool) -> Reply:

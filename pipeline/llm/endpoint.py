@@ -3,36 +3,27 @@
 from __future__ import annotations
 
 import json
-import os
 import re
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from claimcourt.corpora.documents import sha256
-from claimcourt.errors import InputError
-from claimcourt.pipeline.llm.chat import CallError, OverfullError, Prompt, Reply
+from claimcourt.pipeline.llm import dialects, ollama
+from claimcourt.pipeline.llm.chat import CallError, Prompt, Reply
+from claimcourt.pipeline.llm.connection import Connection, RefusedError, not_a_reply
 from claimcourt.pipeline.llm.settings import ModelSettings
 
-OVERFULL = re.compile(r"context[ _-]?(?:length|size|window)|(?:prompt|input)\b.{0,30}too long|max_model_len", re.I)
-_SHORTEST_SECRET = 8  # local servers take placeholders such as "ollama", which are ordinary words in a reply
-_OURS = ("", "authorization", "content-type")
-_LONGEST_RETRY_AFTER = 120  # seconds; the client's own limit
-_HINTS = {
-    400: "Check `response_format` and `parameters`",
-    401: "Check the key that `api_key_env` names",
-    403: "Check the key that `api_key_env` names",
-    404: "Check `model`, and that `url` ends in /v1",
-    422: "Check `response_format` and `parameters`",
-    429: "Lower `concurrency`, or try later",
-}
+_FILTERED = re.compile(r"content_filter|refusal")  # Gemini adds its reason: "content_filter: RECITATION"
+_FILTERED_PROMPT = re.compile(r"content_filter|content_policy|invalid_prompt")
+_SPENT_ON_THINKING = re.compile(r"output limit was reached")
 
 
 class Endpoint:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
-        self._key = os.environ.get(settings.api_key_env or "", "").strip()
-        if settings.api_key_env and not (self._key and self._key.isascii() and self._key.isprintable()):
-            raise InputError("the variable that `api_key_env` names is not set, or doesn't hold a key. Export it.")
+        self._connection = Connection(settings)
+        self._concessions = frozenset[str]()  # those with which the server has answered
 
     @property
     def description(self) -> dict[str, Any]:
@@ -41,73 +32,66 @@ class Endpoint:
         return {"kind": "endpoint", "model": settings.model, "request": sha256(json.dumps(request, sort_keys=True))}
 
     def complete(self, prompt: Prompt) -> Reply:
-        import openai
-
         try:
-            return self._reply(prompt, self._client.chat.completions.create(**self._request(prompt)))
-        except openai.APITimeoutError:
-            raise too_slow(self._settings) from None
-        except openai.APIConnectionError:
-            raise CallError("the server can't be reached. Check `url`, and that it is running") from None
-        except openai.APIStatusError as error:
-            if error.status_code == 413 or (error.status_code != 429 and OVERFULL.search(f"{error} {error.body}")):
-                raise OverfullError from None
-            hint = _HINTS.get(error.status_code, "See its log")
-            raise CallError(f"the server answered {error.status_code}. {hint}") from None
-        except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError, RecursionError):
-            raise CallError("the server's answer is not a chat completion. Check `url`") from None
+            reply = self._from_ollama(self._ollama, prompt) if self._ollama else self._negotiated(prompt)
+            return replace(reply, text=self._connection.without_key(reply.text))
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise not_a_reply() from None
 
     @cached_property
-    def _client(self) -> Any:
-        import openai
+    def _ollama(self) -> str | None:
+        return ollama.address(self._settings, self._connection)
 
-        # Left unset, the key, account and headers would come from OPENAI_* variables, and go to any server.
-        ambient = [line.split(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
-        unwanted = [name for name in (*ambient, "OpenAI-Organization", "OpenAI-Project") if name.lower() not in _OURS]
-        key = self._key or "none"
-        return openai.OpenAI(
-            base_url=self._settings.url,
-            api_key=key,
-            default_headers=dict.fromkeys(unwanted, openai.omit) | {"Authorization": f"Bearer {key}"},
-            timeout=self._settings.timeout,
-            max_retries=self._settings.retries,
-        )
+    def _from_ollama(self, address: str, prompt: Prompt) -> Reply:
+        try:
+            return ollama.reply(prompt, self._connection.post(address, ollama.request(self._settings, prompt)))
+        except RefusedError as error:
+            if error.status == 404:
+                raise CallError(f"Ollama lacks that model. Run `ollama pull {self._settings.model}`") from None
+            raise
 
-    def _request(self, prompt: Prompt) -> dict[str, Any]:
-        settings = self._settings
-        request: dict[str, Any] = {"model": settings.model, "messages": prompt.messages}
-        request["extra_body"] = dict(settings.parameters)
-        if "max_completion_tokens" not in settings.parameters:
-            request |= {"max_tokens": settings.max_new_tokens, "temperature": 0}
-        if settings.response_format != "none":
-            schema = {"json_schema": {"name": "reply", "schema": prompt.schema}}
-            wanted = schema if settings.response_format == "json_schema" else {}
-            request["response_format"] = {"type": settings.response_format, **wanted}
-        return request
-
-    def _reply(self, prompt: Prompt, completion: Any) -> Reply:
-        choice = completion.choices[0]
-        text = choice.message.content or ""
-        if not isinstance(text, str):
-            text = "".join(part.get("text", "") for part in text)
-        return Reply.counted(
-            prompt,
-            self._without_key(text),
-            (getattr(completion.usage, "prompt_tokens", None), getattr(completion.usage, "completion_tokens", None)),
-            cut_off=choice.finish_reason == "length",
-            refused=bool(choice.message.refusal) or choice.finish_reason == "content_filter",
-        )
-
-    def _without_key(self, text: str) -> str:
-        """However JSON spells it."""
-        spelt = "".join(rf"(?:\\?{re.escape(character)}|\\u{ord(character):04x})" for character in self._key)
-        return re.sub(spelt, "[key]", text, flags=re.I) if len(self._key) >= _SHORTEST_SECRET else text
+    def _negotiated(self, prompt: Prompt) -> Reply:
+        """A refused request costs nothing, so each is reworded until the server takes it or no rewording is left."""
+        settings, made = self._settings, self._concessions
+        while True:
+            try:
+                completion = self._connection.post("chat/completions", dialects.request(settings, prompt, made))
+            except RefusedError as error:
+                if error.status not in (400, 422):
+                    raise
+                if _FILTERED_PROMPT.search(error.said):
+                    return Reply("", 0, 0, refused=True)
+                if _SPENT_ON_THINKING.search(error.said):
+                    spent = prompt.estimated_tokens, settings.longest_reply
+                    return Reply("", *spent, cut_off=True, estimated=True, thought=True)
+                if not (another := dialects.concession(settings, prompt, made, error.said)):
+                    raise
+                made |= {another}
+            else:
+                self._concessions = made
+                return _reply(prompt, completion)
 
 
-def patience(settings: ModelSettings) -> float:
-    """The most seconds that a call may take. The client times only silences, and some servers send blank lines."""
-    return settings.timeout * (settings.retries + 1) + _LONGEST_RETRY_AFTER * settings.retries
-
-
-def too_slow(settings: ModelSettings) -> CallError:
-    return CallError(f"no reply within {settings.timeout:g} s. Raise `timeout`")
+def _reply(prompt: Prompt, completion: Any) -> Reply:
+    """Gemini's filter leaves out the message, or the whole choice, and only its total counts the thinking."""
+    if not completion.get("choices") and completion.get("object") != "chat.completion":
+        raise not_a_reply()
+    choice = (completion.get("choices") or [{"finish_reason": "content_filter"}])[0]
+    finish, usage = str(choice.get("finish_reason")), completion.get("usage") or {}
+    refused, cut_off = bool(_FILTERED.match(finish)), finish == "length"
+    message = (choice.get("message") or {}) if refused or cut_off else choice["message"]
+    text = message.get("content") or ""
+    if not isinstance(text, str):
+        text = "".join(part.get("text", "") for part in text)
+    asked, written, total = (usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total"))
+    unlisted = total - asked - (written or 0) if isinstance(total, int) and isinstance(asked, int) else 0
+    hidden = unlisted > 0 or (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
+    shown = message.get("reasoning") or message.get("reasoning_content")
+    return Reply.counted(
+        prompt,
+        text,
+        (asked, total - asked if unlisted > 0 else written),
+        cut_off=cut_off,
+        refused=refused or bool(message.get("refusal")),
+        thought=bool(hidden or shown),
+    )

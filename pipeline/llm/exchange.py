@@ -15,7 +15,8 @@ from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import ClaimcourtError
 from claimcourt.pipeline.llm.chat import ChatModel, OverfullError, Prompt, Reply
-from claimcourt.pipeline.llm.endpoint import Endpoint, patience, too_slow
+from claimcourt.pipeline.llm.connection import patience, too_slow
+from claimcourt.pipeline.llm.endpoint import Endpoint
 from claimcourt.pipeline.llm.llama import LlamaIndexModel
 from claimcourt.pipeline.llm.local import LocalModel
 from claimcourt.pipeline.llm.settings import ModelSettings
@@ -46,14 +47,42 @@ class Exchange:
         self._capped = False
         self._spent = 0
         self._models: dict[ModelSettings, ChatModel] = {}
+        self._thinkers: set[ModelSettings] = set()
         self._flying: dict[str, tuple[Future[Reply], int]] = {}  # each with the most tokens that it should take
 
     def describe(self, settings: ModelSettings) -> dict[str, Any]:
         limits = {"max_new_tokens": settings.max_new_tokens, "context_tokens": settings.context_tokens}
+        if settings.thinking_tokens != ModelSettings.thinking_tokens:
+            limits["thinking_tokens"] = settings.thinking_tokens
         return self._model(settings).description | limits
 
     def ask(self, settings: ModelSettings, prompt: Prompt) -> Reply:
         """Raises `CallError` if there is no reply. Other jobs run meanwhile."""
+        roomier = settings.with_room_to_think
+        if roomier is None:
+            return self._ask(settings, prompt)
+        is_known = settings in self._thinkers or self._stored(self._key(roomier, prompt))
+        if is_known and not self._stored(self._key(settings, prompt)):
+            return self._ask(roomier, prompt)
+        first = self._ask(settings, prompt)
+        if not first.spent_on_thinking:
+            return first
+        self._thinkers.add(settings)
+        second = self._ask(roomier, prompt)
+        return replace(
+            second,
+            prompt_tokens=first.prompt_tokens + second.prompt_tokens,
+            reply_tokens=first.reply_tokens + second.reply_tokens,
+            estimated=first.estimated or second.estimated,
+        )
+
+    def forget(self, settings: ModelSettings, prompt: Prompt) -> None:
+        """Drop a useless reply, so that the next run asks again."""
+        with closing(self._connect()) as db, db:
+            for one in filter(None, (settings, settings.with_room_to_think)):
+                db.execute("DELETE FROM reply_cache WHERE key = ?", (self._key(one, prompt),))
+
+    def _ask(self, settings: ModelSettings, prompt: Prompt) -> Reply:
         key, most = self._key(settings, prompt), prompt.estimated_tokens + settings.longest_reply
         if settings.context_tokens and most > settings.context_tokens:
             raise OverfullError
@@ -69,11 +98,6 @@ class Exchange:
             wait_for_any([future])
         self._settle()
         return future.result()
-
-    def forget(self, settings: ModelSettings, prompt: Prompt) -> None:
-        """Drop a useless reply, so that the next run asks again."""
-        with closing(self._connect()) as db, db:
-            db.execute("DELETE FROM reply_cache WHERE key = ?", (self._key(settings, prompt),))
 
     def _has_room(self, most: int) -> bool:
         self._settle()

@@ -8,8 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from claimcourt.corpora.documents import sha256
-from claimcourt.pipeline.llm.chat import CallError, OverfullError, Prompt, Reply
-from claimcourt.pipeline.llm.endpoint import OVERFULL
+from claimcourt.pipeline.llm.chat import OVERFULL, CallError, OverfullError, Prompt, Reply
 
 # Every other field may change a reply, so an integration's own settings count without being listed here.
 _NO_PART_OF_A_REQUEST = re.compile(r"key$|token$|secret|password|credential|headers|timeout|retries")

@@ -73,7 +73,7 @@ def rewording(reply: Reply) -> str:
 def json_object(reply: Reply, needed: str) -> dict[str, Any]:
     """The object that has the `needed` field, whatever thinking, fences or prose surround it."""
     if reply.refused:
-        raise UnusableError("was a refusal")
+        raise UnusableError("was a refusal, or was stopped by a content filter")
     # Drafts inside the thinking are not the answer. Some servers send the closing tag alone.
     text = reply.text.strip()
     if not text.startswith("{"):  # otherwise a tag can only be quoted text

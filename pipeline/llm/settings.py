@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from claimcourt.errors import InputError
 
 RESPONSE_FORMATS = ("json_schema", "json_object", "none")
+_MOST_NEW_TOKENS = 200_000
 _RANGES = {
-    "max_new_tokens": (int, 16, 200_000),
+    "max_new_tokens": (int, 16, _MOST_NEW_TOKENS),
+    "thinking_tokens": (int, 0, _MOST_NEW_TOKENS),
     "context_tokens": (int, 256, 100_000_000),
     "retries": (int, 0, 10),
     "wordings": (int, 1, 16),
@@ -32,6 +34,7 @@ class ModelSettings:
     api_key_env: str | None = None
     llm: Any = field(default=None, compare=False, repr=False)
     max_new_tokens: int = 512
+    thinking_tokens: int = 8192  # more, once an endpoint's model has shown that it thinks before it answers
     context_tokens: int | None = None
     diversity_penalty: float = 0.5
     wordings: int = 1  # of each sentence, for the watermark to choose among where the logits are out of reach
@@ -54,6 +57,14 @@ class ModelSettings:
         limits = [self.parameters.get(name) for name in ("max_completion_tokens", "max_tokens")]
         limits += [getattr(self.llm, name, None) for name in ("max_tokens", "max_new_tokens")]
         return next((limit for limit in limits if isinstance(limit, int) and limit > 0), self.max_new_tokens)
+
+    @property
+    def with_room_to_think(self) -> Self | None:
+        """None where the limit is not ours to raise."""
+        room = min(self.thinking_tokens, (self.context_tokens or 10**9) // 2, _MOST_NEW_TOKENS - self.max_new_tokens)
+        if not self.url or not room or self.parameters.keys() & {"max_completion_tokens", "max_tokens"}:
+            return None
+        return replace(self, max_new_tokens=self.max_new_tokens + room, thinking_tokens=0)
 
     def __post_init__(self) -> None:
         for name, (kind, least, most) in _RANGES.items():
