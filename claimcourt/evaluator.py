@@ -30,7 +30,8 @@ class CourtEvaluator(BaseEvaluator):
             check = self._workspace.check_answer(response or "", contexts or (), question=query or "", **self._settings)
         except InputError as error:
             return EvaluationResult(**given, passing=False, invalid_result=True, invalid_reason=str(error))
-        feedback = "\n\n".join(map(remark, check.unsupported)) or check.verdict
+        feedback = "\n\n".join(f"{remark(one)}\nIn the response: {one.text}" for one in check.unsupported)
+        feedback = feedback or check.verdict
         return EvaluationResult(**given, passing=not check.fails(self._fail_on), score=check.support, feedback=feedback)
 
     def _get_prompts(self) -> dict[str, Any]:

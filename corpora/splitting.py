@@ -26,10 +26,27 @@ _BLOCK_BREAK = re.compile(r"\n[ \t\r]*\n|\n(?=[ \t]{0,8}(?:[-*+•|]|#{1,6}|\d{1
 _BLOCK_MARKER = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,3}[.)])[ \t]+)?")
 _OPENING_QUOTE = re.compile(r"""(?<![^\s(])["“‘'](?=\S)""")
 _SPACE_OR_CLOSING_QUOTE = re.compile(r"""[\s"“”]""")
+_EXCLAIMED = re.compile(r"""(?:[!?]["”’')\]]{0,2}|\.["”’')\]]{1,2})(?:[ \t]+|[ \t\r]*\n[ \t]*)\w\Z""")
 
 
 def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     """The sentences of `text[start:end]`, without surrounding space or Markdown's list and heading marks."""
+    found: list[Span] = []
+    for first, last in _pieces(text, start, end):
+        if found and last - found[-1][0] <= SENTENCE_CHARS and _runs_on(text, found[-1], first):
+            first = found.pop()[0]
+        found.append((first, last))
+    return found
+
+
+def _runs_on(text: str, piece: Span, next_start: int) -> bool:
+    """As at `an "a-ha!" moment`, or `Yahoo! was sold`."""
+    ending = text[max(piece[0], piece[1] - 4) : next_start + 1]
+    return text[next_start].islower() and bool(_EXCLAIMED.search(ending))
+
+
+def _pieces(text: str, start: int = 0, end: int | None = None) -> list[Span]:
+    """Stored passages are made of these, and their vectors are found by their text, so the cuts must not move."""
     if members := json_text.members(text):
         return _json_sentences(text, members, start, len(text) if end is None else end)
     return _prose_sentences(text, start, end)
@@ -57,7 +74,7 @@ def _prose_sentences(text: str, start: int, end: int | None) -> list[Span]:
 
 def passages(document: Document) -> list[Passage]:
     """Cover the whole document with passages of about equal length, so that none is a stray last sentence."""
-    sentences = sentence_spans(document.text)
+    sentences = _pieces(document.text)
     if not sentences:
         return []
     found = []

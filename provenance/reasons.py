@@ -69,6 +69,12 @@ def shown(passage: Passage) -> str:
     return readable(passage.get("as_read", passage["text"]))
 
 
+def quoted(text: str) -> str:
+    """As the end of a sentence."""
+    text = _cut(text, _LONGEST_QUOTATION)
+    return f': "{text}"' + "." * (text.rstrip("\"'”’)")[-1:] not in ".!?…。")
+
+
 def short(text: str, longest: int = _LONGEST_NAME) -> str:
     return f'"{_cut(" ".join(str(text).split()).rstrip("."), longest).translate(_NESTED_QUOTES)}"'
 
@@ -226,8 +232,7 @@ def _at(passage: Passage, graph: EvidenceGraph, closing: str = ",") -> str:
 
 
 def _quoted(passage: Passage) -> str:
-    text = _cut(shown(passage), _LONGEST_QUOTATION)
-    return f': "{text}"' + "." * (text.rstrip("\"'”’)")[-1:] not in ".!?…。")
+    return quoted(shown(passage))
 
 
 def _words(text: str) -> str:

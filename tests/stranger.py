@@ -41,6 +41,8 @@ def verify(bundle, key_line):
         check_signature(bundle, key_line.strip())
         check_quotations(entries, bundle["sources"])
         check_ruling(entries)
+        if "explanation" in entries[0] or "why" in entries[-1]:
+            check_why(entries, bundle["sources"])
         if "reviews" in bundle:
             check_reviews(bundle)
         if marked:
@@ -115,6 +117,46 @@ def check_quotations(entries, sources):
         for quote in entry["quotes"]:
             assert len(quote["text"]) == quote["end"] - quote["start"] > 0 <= quote["start"], "quotation"
             assert text is None or text[quote["start"] : quote["end"]] == quote["text"], "quotation"
+
+
+def check_why(entries, sources):
+    header, ruling, why = entries[0], entries[-1], entries[-1]["why"]
+    verdict, quote, against = ruling["verdict"], why["quote"], why.get("against")
+    [deciding] = select(ruling["premises"], premise=ruling["deciding"])
+    assert header["explanation"] == 1, "a newer explanation"
+    if verdict == N:
+        assert not quote or select(entries, id=quote["exhibit"], premise=ruling["deciding"]), "why: nearest"
+    elif quote or deciding["evidence"]:
+        side = S if verdict == D else verdict
+        assert quote and select(deciding["evidence"], exhibit=quote["exhibit"], stance=side), "why: quote"
+    assert bool(against) == (verdict == D), "why: against"
+    assert not against or select(deciding["evidence"], exhibit=against["exhibit"], stance=R), "why: against"
+    for one in why.get("also", ()):
+        assert any(select(part["evidence"], exhibit=one["exhibit"]) for part in ruling["premises"]), "why: also"
+    for passage in filter(None, (quote, against, *why.get("also", ()))):
+        check_passage(passage, entries, sources)
+    own, theirs = why["claim_words"], why["source_words"]
+    assert own is None or (own and own in header["claim"] and verdict in (R, D, N)), "why: claim_words"
+    assert (theirs is not None) == (own is not None and verdict != N), "why: a pair"
+    assert theirs is None or (theirs and theirs in (against or quote)["text"]), "why: source_words"
+
+
+def check_passage(passage, entries, sources):
+    [exhibit] = select(entries, kind="exhibit", id=passage["exhibit"])
+    read = [one for one in select(entries, exhibit=exhibit["id"]) if one["kind"] in ("reading", "extract")]
+    quotes = [quote for one in (exhibit, *read) for quote in one["quotes"]]
+    start, text = passage["start"], passage["text"]
+
+    def is_made_from(at):
+        fitting = (one for one in select(quotes, start=start + at) if text.startswith(one["text"], at))
+        rests = (text[at + len(one["text"]) :] for one in fitting)
+        return any(not rest or is_made_from(len(text) - len(rest.lstrip())) for rest in rests)
+
+    whole = sources.get(select(entries, id=exhibit["source"])[0]["sha256"])
+    assert len(text) == passage["end"] - start and is_made_from(0), "why: passage"
+    assert whole is None or whole[start : passage["end"]] == text, "why: passage"
+    assert select(quotes, start=start, place=passage["place"]), "why: place"
+    assert "as_read" not in passage or any(passage["as_read"] in one["text"] for one in read), "why: as_read"
 
 
 def shares(amounts):

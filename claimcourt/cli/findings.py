@@ -5,7 +5,7 @@ from __future__ import annotations
 from rich.text import Text
 
 from claimcourt.cli.display import indented, label, plain, show
-from claimcourt.exports.remarks import on_citation
+from claimcourt.exports.remarks import grounds
 from claimcourt.pipeline.drafts.answers import AnswerCheck
 from claimcourt.pipeline.drafts.findings import NOT_CHECKED, DraftCheck, Finding
 
@@ -30,7 +30,10 @@ def _show(place: str, one: Finding, indent: int = 0) -> None:
         opening = one.text[:_LONGEST_UNCHECKED] + "…" * bool(one.text[_LONGEST_UNCHECKED:])
         show(plain(f"{place} not checked ({one.reason}) {opening}", "dim"))
         return
-    show(indented(Text.assemble(plain(place), " ", label(one.verdict), " ", plain(one.claim)), indent))
+    claim = plain(one.claim)
+    if one.why.claim_words:
+        claim.highlight_words([one.why.claim_words], "underline")
+    show(indented(Text.assemble(plain(place), " ", label(one.verdict), " ", claim), indent))
     if one.verdict != "SUPPORTED" or one.citation not in (None, "confirmed"):
-        audit = f"[{one.verdict_id}]" if one.verdict_id else ""
-        show(indented(plain(f"{on_citation(one)} {one.reason} {audit}"), indent + 4))
+        audit = [plain(f"claimcourt audit {one.verdict_id}", "dim")] if one.verdict_id else []
+        show(*(indented(line, indent + 4) for line in (*map(plain, grounds(one)), *audit)))

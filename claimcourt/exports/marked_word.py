@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from copy import deepcopy
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from claimcourt.exports.remarks import remark
 from claimcourt.pipeline.drafts.findings import NOT_CHECKED, DraftCheck
 
 _ADDED_IN_READING = re.compile(r"\[\^\d+\]|\]\((?:[^()\s]|\([^()\s]*\))*\)")
+_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
 def write_marked_word(check: DraftCheck, path: Path) -> None:
@@ -27,8 +28,11 @@ def write_marked_word(check: DraftCheck, path: Path) -> None:
             document = docx.Document(check.source)
     else:
         document = docx.Document()
-        for paragraph in re.split(r"\n\s*\n", check.text):
-            document.add_paragraph(for_xml(paragraph))
+        turns = [later.start for one, later in pairwise(check.findings) if one.page != later.page]
+        for start, end in pairwise([0, *turns, len(check.text)]):
+            for number, paragraph in enumerate(re.split(r"\n\s*\n", check.text[start:end].strip("\n"))):
+                added = document.add_paragraph(for_xml(paragraph))
+                added.paragraph_format.page_break_before = True if start and not number else None
     paragraphs, reached = document.element.body.xpath(".//w:p"), (0, 0)
     for finding in (one for one in check.findings if one.verdict != NOT_CHECKED):
         words = _ADDED_IN_READING.sub("", finding.text) if is_copy else finding.text
@@ -56,14 +60,29 @@ def _runs_of(letters: str, paragraphs: list[Any], since: tuple[int, int]) -> tup
 
 
 def _split(paragraph: Any, edge: int) -> None:
-    """End a run after that many letters, so that a comment covers one sentence. One with more than text stays whole."""
+    """End a run after that many letters, so that a comment covers one sentence. All else in the run keeps its place."""
     for run in paragraph.xpath(".//w:r"):
-        places = [place for place, character in enumerate(run.text) if character.isalnum()]
-        if 0 < edge < len(places) and not run.xpath("*[not(self::w:rPr or self::w:t or self::w:br)]"):
-            text, rest = run.text, deepcopy(run)
-            run.text, rest.text = text[: places[edge]], text[places[edge] :]
-            run.addnext(rest)
-        edge -= len(places)
+        is_inside = 0 < edge < len(_letters(run.text))
+        for number, text in enumerate(run.xpath("w:t") if is_inside else ()):
+            places = [place for place, character in enumerate(text.text or "") if character.isalnum()]
+            if edge < len(places):
+                _cut(run, number, places[edge])
+                return
+            edge -= len(places)
+        edge -= len(_letters(run.text))
+
+
+def _cut(run: Any, number: int, place: int) -> None:
+    """At that place in that one of its texts."""
+    run.addnext(rest := deepcopy(run))
+    first, second = (one.xpath("w:t")[number] for one in (run, rest))
+    for later in list(first.itersiblings()):
+        run.remove(later)
+    for earlier in [one for one in second.itersiblings(preceding=True) if one is not rest.rPr]:
+        rest.remove(earlier)
+    first.text, second.text = first.text[:place], second.text[place:]
+    for text in (first, second):
+        text.set(_XML_SPACE, "preserve")
 
 
 def _letters(text: str) -> str:

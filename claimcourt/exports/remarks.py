@@ -1,16 +1,36 @@
-"""A finding in words, for the margin of a draft."""
+"""A verdict's explanation in plain text, for a terminal or the margin of a draft."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from claimcourt.pipeline.drafts.findings import CITATION_FINDINGS, Finding
+from claimcourt.pipeline.results.why import Passage, Why
 
-_MOST_SOURCES = 2
+
+def explanation(reason: str, why: Why) -> list[str]:
+    """The reason, and then each passage that it leaves out."""
+    return [reason, *map(cited, why.beyond(reason))]
+
+
+def cited(passage: Passage) -> str:
+    return f"“{passage.shown}” ({passage.where})"
 
 
 def remark(finding: Finding) -> str:
-    return "\n".join(_lines(finding))
+    heard = [f"Checked as: {finding.claim}"] * (finding.claim != " ".join(finding.text.split()))
+    lead, *rest = grounds(finding)
+    sure = f" ({finding.confidence:.0%} likely to be right)" if finding.verdict_id else ""
+    audit = [f"claimcourt audit {finding.verdict_id}"] if finding.verdict_id else []
+    return "\n".join([f"{finding.verdict.replace('_', ' ')}{sure}: {lead}", *rest, *heard, *audit])
+
+
+def grounds(finding: Finding) -> Iterator[str]:
+    yield from explanation(finding.reason, finding.why)
+    if said := on_citation(finding):
+        yield said
+    if finding.citation == "in_another_source" and finding.elsewhere and finding.elsewhere.why.quote:
+        yield cited(finding.elsewhere.why.quote)
 
 
 def on_citation(finding: Finding) -> str:
@@ -19,15 +39,3 @@ def on_citation(finding: Finding) -> str:
         others = (one.doc_id for one in finding.elsewhere.evidence if one.doc_id not in finding.cited)
         return f"{said.rstrip('.')}: {', '.join(others)}."
     return said
-
-
-def _lines(finding: Finding) -> Iterator[str]:
-    sure = f" ({finding.confidence:.0%})" if finding.verdict_id else ""
-    yield f"{finding.verdict.replace('_', ' ')}{sure}: {finding.claim}"
-    yield from filter(None, (on_citation(finding), finding.reason))
-    elsewhere = finding.elsewhere.evidence if finding.elsewhere and finding.citation == "in_another_source" else []
-    for item in [*finding.evidence, *elsewhere][:_MOST_SOURCES]:
-        quoted = " … ".join(" ".join(quote.text.split()) for quote in item.quotes)
-        yield f"“{quoted}” ({', '.join(filter(None, (item.doc_id, item.place)))})"
-    if finding.verdict_id:
-        yield f"claimcourt audit {finding.verdict_id}"

@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from claimcourt.corpora.places import described
 from claimcourt.exports.transcript import speaker, turns
 from claimcourt.pipeline.results.verdicts import quotations
+from claimcourt.pipeline.results.why import why_of
 from claimcourt.provenance import reviews
 from claimcourt.provenance.entries import Cited, Finding, Premise, Quotation, Ruling
 from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.reasons import readable
 from claimcourt.provenance.record import MILLION
 
 # Markup anywhere in a line, a list marker or rule at its start, and what a renderer would turn into a link.
@@ -29,6 +31,8 @@ def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool) -> Iterator[str]
     for seat in () if names else header["settings"]["seats"]:
         reason = reason.replace(f". {seat['name']} argues: ", ". One seat argues: ")
     yield f"**{_finding(ruling, graph[ruling['deciding']])}.** {_text(reason)}"
+    for passage in why_of(graph, header["claim"]).beyond(ruling["reason"]):
+        yield f"> {_text(passage.shown)} ({_text(passage.where)})"
     for review in graph.all("review"):
         who = _text(review["reviewer"]) if names else "A reviewer"
         hearing = "" if review["of"] == verdict_id else f", on the earlier verdict {review['of']}"
@@ -75,7 +79,7 @@ def _exhibit(citation: Cited, graph: EvidenceGraph) -> Iterator[str]:
 
 def _quotation(quote: Quotation) -> str:
     place = f" ({_text(described(quote['place']))})" if "place" in quote else ""
-    return f"> {_text(quote['text'])}{place}"
+    return f"> {_text(readable(quote['text']))}{place}"
 
 
 def _finding(finding: Finding | Ruling, premise: Premise) -> str:

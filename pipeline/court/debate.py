@@ -133,7 +133,8 @@ class Debate:
         made: Any = {"premise": self.premise["id"], **turn.fields(), "move": move, **on, **own, **fields}
         sentences = [(STRUCK,)] if "struck" in made else phrasing.sentences(made, self.graph)
         entry = self.hearing.add("move", **made, **self.hearing.marker.worded(turn.seat.name, sentences, prose))
-        self._moves.append(entry | {"text": prose.text if prose else plain(sentences)})
+        heard = sentences if "struck" in made else phrasing.sentences(made, self.graph, quoting=False)
+        self._moves.append(entry | {"text": prose.text if prose else plain(heard)})
 
     def rule(self, turn: Turn, finding: Finding, stop: str | None) -> None:
         verdict = finding["verdict"]

@@ -17,7 +17,7 @@ from claimcourt.retrievers.queries import coverage
 from claimcourt.retrievers.sentences import as_read, is_heading, reading_text
 
 _KEPT = millionths(0.75)  # an extract's score, unless the window's own was lower
-_MOST_READ_ALONE = 4
+MOST_READ_ALONE = 4
 _FLOOR = 0.002
 # What makes a sentence the one that a person would quote. From scripts/fit_quotations.py.
 MERITS = {"reading": 0.3, "coverage": 3.0, "ranked": 1.5, "length": 0.3}
@@ -47,7 +47,7 @@ class Extractor:
             return self.likeliest()[:1]
         spans = self.likeliest()
         if leads and spans[1:]:
-            spans[:_MOST_READ_ALONE] = self._by_merit(spans[:_MOST_READ_ALONE], reading, side)
+            spans[:MOST_READ_ALONE] = self._by_merit(spans[:MOST_READ_ALONE], reading, side)
         selections = list(self._selections(spans))
         for chosen in selections:
             if {*chosen} >= {(one["start"], one["end"]) for one in reading["quotes"]}:

@@ -75,7 +75,8 @@ class AnswerCheck:
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `check ANSWERS.jsonl` writes."""
-        spans = [{name: getattr(one, name) for name in ("start", "end", "text", "verdict")} for one in self.unsupported]
+        named = ("start", "end", "text", "verdict", "words", "reason")
+        spans = [{name: getattr(one, name) for name in named} for one in self.unsupported]
         row = {name: getattr(self, name) for name in _FIELDS if name != "error" or self.error}
         return (
             row

@@ -13,6 +13,7 @@ from claimcourt.pipeline.drafts.manuscripts import Manuscript
 from claimcourt.pipeline.drafts.statements import Statement, statements
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results.verdicts import ERROR, Evidence, Verdict, without_unset
+from claimcourt.pipeline.results.why import Why, as_typed, find_words
 from claimcourt.pipeline.run.batch import Batch
 from claimcourt.provenance.verdicts import DISPUTED, REFUTED, SUPPORTED
 from claimcourt.retrievers.hybrid import hybrid_search
@@ -52,6 +53,14 @@ class Finding:
     cited: list[str] = field(default_factory=list)
     elsewhere: Verdict | None = None
     support: float | None = None  # the chance that it is supported
+    why: Why = field(default_factory=Why)
+
+    @property
+    def words(self) -> tuple[int, int] | None:
+        """The offsets of `why.claim_words`, if the sentence has them as they were heard."""
+        words = as_typed(self.why.claim_words or "", self.text)
+        at = find_words(words, self.text)
+        return (self.start + at, self.start + at + len(words)) if at >= 0 else None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self, dict_factory=without_unset) | {"elsewhere": self.elsewhere and self.elsewhere.to_dict()}
@@ -101,7 +110,9 @@ def found(manuscript: Manuscript, said: Sequence[Statement], verdicts: Iterable[
         reason = f"The answer denies this. {ruled.reason}" if one.denied else ruled.reason
         grounds = ruled.confidence, ruled.verdict_id, ruled.evidence, ruled.flags
         support = ruled.probabilities[opposite.get(SUPPORTED, SUPPORTED)]
-        yield replace(made(opposite.get(ruled.verdict, ruled.verdict), reason, *grounds), support=support)
+        yield replace(
+            made(opposite.get(ruled.verdict, ruled.verdict), reason, *grounds), support=support, why=ruled.why
+        )
 
 
 def _with_citation(finding: Finding, any_missing: bool, batch: Batch) -> Finding:

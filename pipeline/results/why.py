@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from claimcourt.corpora.places import described
 from claimcourt.provenance import entries
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.reasons import readable, shown
+from claimcourt.provenance.reasons import quoted, readable, shown
 from claimcourt.provenance.verdicts import DISPUTED
 
 _TYPED_AS = {" ": r"\s+", "'": "['‘’‚]", '"': '["“”„]'}
@@ -49,6 +49,24 @@ class Why:
     def passages(self) -> list[Passage]:
         return [one for one in (self.quote, self.against, *self.also) if one]
 
+    def beyond(self, reason: str) -> list[Passage]:
+        """The passages that it doesn't quote in full."""
+        return [one for one in self.passages if f'"{one.shown}"' not in reason]
+
+    def around_quote(self, reason: str) -> tuple[str, str]:
+        """What it says before and after its quotation, for a page that sets that apart."""
+        before, found, after = reason.partition(quoted(self.quote.shown)) if self.quote else (reason, "", "")
+        return before + ":" * bool(found), after.strip()
+
+    def in_claim(self, claim: str) -> tuple[str, str, str]:
+        """The claim before, at and after `claim_words`. The whole of it is not worth pointing out."""
+        is_part = (self.claim_words or "").strip(". ") != claim.strip(". ")
+        return _cut_at(self.claim_words if is_part else None, claim)
+
+    def in_source(self, passage: Passage) -> tuple[str, str, str]:
+        is_contrary = self.source_words and passage == (self.against or self.quote)
+        return _cut_at(readable(self.source_words or "") if is_contrary else None, passage.shown)
+
 
 def why_of(graph: EvidenceGraph, claim: str) -> Why:
     """`claim` is as its author typed it."""
@@ -64,15 +82,17 @@ def as_typed(words: str, text: str) -> str:
     return found[0] if found else words
 
 
-def without_quotation(reason: str, passage: Passage | None) -> str:
-    """For a page that sets the passage apart. A long one is cut short in the reason."""
-    opening = passage and f': "{passage.shown[:40]}'
-    if not passage or not opening or opening not in reason:
-        return reason
-    before, _, rest = reason.partition(opening)
-    tail = passage.shown[40:]
-    same = next((place for place, (a, b) in enumerate(zip(rest, tail, strict=False)) if a != b), len(tail))
-    return f"{before}." + re.sub(r'^…?"\.?', "", rest[same:])
+def find_words(words: str | None, text: str) -> int:
+    """Where they stand as whole words, if they do: "12" is not in "2012". -1 if they are not there at all."""
+    if not words:
+        return -1
+    whole = re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(words)}(?!\w|[.,]\d)", text)
+    return whole.start() if whole else text.find(words)
+
+
+def _cut_at(words: str | None, text: str) -> tuple[str, str, str]:
+    at = find_words(words, text)
+    return (text[:at], words, text[at + len(words) :]) if words and at >= 0 else (text, "", "")
 
 
 def _passage(recorded: entries.Passage, graph: EvidenceGraph) -> Passage:

@@ -13,6 +13,11 @@ def test_abbreviations_and_wrapped_lines_do_not_end_a_sentence():
     assert sentences("It is 3.5 m tall, e.g. a\nmast. Next one.") == ["It is 3.5 m tall, e.g. a\nmast.", "Next one."]
 
 
+def test_an_exclamation_inside_a_sentence_does_not_end_it():
+    said = ['It was an "a-ha!" moment.', "Yahoo! was sold.", "She asked “why?” and left.", "Stop!", "It did."]
+    assert sentences(" ".join(said)) == said
+
+
 def test_headings_and_list_items_stand_alone_without_their_marks():
     assert sentences("# Fares\nAdults pay.\n- Dogs go free\n- Cats too") == [
         "Fares",

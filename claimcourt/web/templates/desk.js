@@ -41,4 +41,4 @@ async function follow() {
 }
 setTimeout(follow, POLL_MS);
 
-document.querySelector(".source mark")?.scrollIntoView({ block: "center" });
+document.getElementById("deciding")?.scrollIntoView({ block: "center" });

@@ -8,9 +8,12 @@ from __future__ import annotations
 
 PHRASES = {
     "exhibit": "{|exhibit |passage |excerpt |the passage |the exhibit }$exhibit",
-    "premise": "{|premise |point |statement |the premise |the point }$premise",
-    "it": "{it|{the|this} {passage|excerpt|text|exhibit|extract|quotation|evidence}}",
+    "premise": "{the claim|the statement|the assertion|the point|the proposition|this claim|this statement} $premise",
+    "question": "{the question|this question|the matter|the point|the query|the issue|this matter} $premise",
+    "it": "{it|{the|this} {passage|excerpt|text|exhibit|extract|quotation|wording}}",
     "claim": "{the claim|{this|that} claim|{the|this|that} {statement|assertion}|what is {claimed|asserted|stated}}",
+    "says": "{, which {says|reads|states}|, {where|in which} {it says|we read|I read|I find}|, {with|for} the words} "
+    "$words",
     "i": "{I|I now|now I|here I|at this point I|in this round I}",
     "i_will": "{<i>|let me|let me now|I will|I will now|I want to|I'll}",
     "from": "{, from|, {taken|drawn|quoted} from|, which {comes|is|is taken|is drawn} from"
@@ -28,14 +31,14 @@ PHRASES = {
     "first_reading": "{{on|by|in|going by|according to|judging by} the {first|initial|opening} "
     "{reader's|seat's} {reading|assessment|analysis|evaluation}"
     "|the {first|initial|opening} {reader|seat} {finds|reports|concludes|judges|has found} that}",
-    "SUPPORTED": "{supports|backs|backs up|bears out|upholds|agrees with|speaks for|counts for|is evidence for"
+    "SUPPORTED": "{supports|backs|backs up|bears out|upholds|agrees with|speaks for|counts for|accords with"
     "|{gives|lends|offers} support to|{counts|speaks|weighs} in favour of} <claim>",
-    "REFUTED": "{contradicts|{goes|runs|speaks|counts|tells|weighs|is evidence} against"
+    "REFUTED": "{contradicts|{goes|runs|speaks|counts|tells|weighs|argues} against"
     "|{conflicts|disagrees|clashes} with|is {at odds|in conflict|inconsistent} with"
     "|{runs|is} contrary to|runs counter to} <claim>",
     "NOT_ENOUGH_INFO": "{{doesn't|does not|fails to|is not enough to} {settle|decide|resolve|determine} <claim>"
     "|leaves <claim> {open|unsettled|undecided|unresolved}|neither {supports|backs} nor {contradicts|refutes} <claim>}",
-    "OPTION": "{points to|indicates|favours|supports|backs|speaks for|leads to|is evidence for} "
+    "OPTION": "{points to|indicates|favours|supports|backs|speaks for|leads to|counts for} "
     "{option|choice|answer} $option",
     "is_SUPPORTED": "{supported|backed up|borne out|upheld|substantiated|corroborated}",
     "is_REFUTED": "{refuted|contradicted|disproved|rebutted}",
@@ -85,7 +88,7 @@ OBJECTIONS = {
 
 SENTENCES = {
     "present": "<i_will> {present|offer|submit|introduce|put forward|bring forward|enter|produce|bring in|point to} "
-    "<exhibit><from> <source>.",
+    "<exhibit><from> <source><says>.",
     "rebut": "{<i> {stand by|stand behind|hold to|keep to|stick with|stay with|defend|maintain|still rely on}"
     "|I {still|continue to} {stand by|stand behind|hold to|defend|rely on}} "
     "{<exhibit>|{my|the} {case|position|point|argument} {on|about|concerning|regarding} <exhibit>}.",

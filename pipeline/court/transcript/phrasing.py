@@ -6,19 +6,24 @@ from functools import cache
 
 from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.court.transcript.phrasebook import GROUNDS, OBJECTIONS, PHRASES, SENTENCES
-from claimcourt.provenance.entries import ExhibitId, Move, Objection, Reckoning
+from claimcourt.provenance.entries import ExhibitId, Move, Objection, Reading, Reckoning
 from claimcourt.provenance.graph import EvidenceGraph
-from claimcourt.provenance.reasons import short
+from claimcourt.provenance.reasons import readable, short
 from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.verdicts import SUPPORTED, VERDICTS
 from claimcourt.provenance.watermark import choice
 from claimcourt.provenance.watermark.choice import Wording
+from claimcourt.retrievers.queries import coverage
 
+_LONGEST_QUOTED = 240  # characters
 _NESTED_QUOTES = str.maketrans('"“”', "'‘’")
 
 
-def sentences(move: Move, graph: EvidenceGraph) -> list[Wording]:
-    """For a language model's own `argument`, the two that frame it."""
+def sentences(move: Move, graph: EvidenceGraph, quoting: bool = True) -> list[Wording]:
+    """For a language model's own `argument`, the two that frame it.
+
+    Other seats hear a move without its `quoting`, since only their briefing may show them an exhibit.
+    """
     if move["move"] == "abstain":
         return [choice.filled(_parsed(SENTENCES["abstain"]), {"doubt": graph[move["reckoning"]]["doubt"]})]
     if move["move"] == "object":
@@ -30,9 +35,13 @@ def sentences(move: Move, graph: EvidenceGraph) -> list[Wording]:
     whose = "<my_reading>" if reading["seat"] == move["seat"] else "<first_reading>"
     values = {"exhibit": name, "source": source_name(graph, name), "option": found}
     values["score"] = f"{reading['scores'][found] / MILLION:.0%}"
-    finding = choice.filled(_parsed(SENTENCES["reading"], whose=whose, does=f"<{_phrase(found)}>"), values)
+    claim = graph[move["premise"]]
+    values |= {"premise": short(claim["text"], _LONGEST_QUOTED), "words": _telling(reading, claim["text"])}
+    quotes = quoting and move["move"] == "present"
+    named = {"claim": "<premise>"} if quotes and "options" not in claim else {}
+    finding = choice.filled(_parsed(SENTENCES["reading"], whose=whose, does=f"<{_phrase(found)}>", **named), values)
     if move["move"] != "challenge":
-        return [choice.filled(_parsed(SENTENCES[move["move"]]), values), finding]
+        return [choice.filled(_parsed(SENTENCES[move["move"]], **({} if quotes else {"says": ""})), values), finding]
     raised = _parsed(SENTENCES["challenge_on"], ground=GROUNDS[move["ground"]])
     outcome = _parsed(SENTENCES["stands" if move["sustained"] else "fails"])
     return [choice.filled(raised, values | _details(move)), finding, outcome]
@@ -47,6 +56,12 @@ def source_name(graph: EvidenceGraph, exhibit: ExhibitId) -> str:
     return short(source["title"] if any(map(str.isalnum, source["title"])) else source["doc_id"])
 
 
+def _telling(reading: Reading, premise: str) -> str:
+    """The sentence that was read which has most of the premise's words."""
+    read = (readable(quote["text"]) for quote in reading["quotes"])
+    return short(max(read, key=lambda text: coverage(premise, text)), _LONGEST_QUOTED)
+
+
 def _position(move: Move, graph: EvidenceGraph) -> list[Wording]:
     named = [f"{one['exhibit']} ({source_name(graph, one['exhibit'])})" for one in move.get("cites", ())]
     cited = " and ".join(filter(None, (", ".join(named[:-1]), *named[-1:])))
@@ -58,13 +73,18 @@ def _position(move: Move, graph: EvidenceGraph) -> list[Wording]:
         names = ["argue", "rests_on" if cited else "rests_on_none"]
     else:
         names = ["argue_on" if cited else "argue"]
-    values = {"premise": move["premise"], "option": move["verdict"], "cited": cited}
+    values = {
+        "premise": short(graph[move["premise"]]["text"], _LONGEST_QUOTED),
+        "option": move["verdict"],
+        "cited": cited,
+    }
     values["score"] = f"{move['confidence'] / MILLION:.0%}"
     values["working"] = (
         f'"{working(graph[move["reckoning"]]).translate(_NESTED_QUOTES)}"' if "reckoning" in move else ""
     )
     standing = f"<is_{_phrase(move['verdict'])}>"
-    return [choice.filled(_parsed(SENTENCES[name], standing=standing), values) for name in names]
+    subject = {"premise": "<question>"} if "options" in graph[move["premise"]] else {}
+    return [choice.filled(_parsed(SENTENCES[name], standing=standing, **subject), values) for name in names]
 
 
 def _objection(objection: Objection, sustained: bool) -> list[Wording]:
