@@ -1,4 +1,4 @@
-"""Whether a verdict's `why` points at what people labelled: the quotation, the changed words, and an answer's errors."""
+"""Whether `why` points at what was labelled: the quotation, the changed words, and the errors in an answer."""
 
 from __future__ import annotations
 
@@ -71,7 +71,10 @@ def near_misses(data: Path, split: str, limit: int) -> Iterator[tuple[str, str, 
     titles = {one.id: one.title for name in TRAIN_SETS for one in documents_of(data, name).values()}
     claims = [row["claim"] for own in true for row in own]
     for row in (row for some in zip(*true, strict=False) for row in some):
-        passage, title = " ".join(labelled_quotes(row)), titles[row["evidence"][0]["doc_id"]] if "evidence" in row else ""
+        passage, title = (
+            " ".join(labelled_quotes(row)),
+            titles[row["evidence"][0]["doc_id"]] if "evidence" in row else "",
+        )
         edits = Editor(f"{title} {passage}", rng.sample(claims, 20), rng).near_misses(row["claim"])
         if made.total() < limit and (edit := min(edits, key=lambda one: made[one[0]], default=None)):
             made[edit[0]] += 1
@@ -126,7 +129,9 @@ def report_spans(data: Path, workspace: Path, split: str, limit: int) -> None:
 
 def report_quotations(name: str, found: Sequence[tuple[bool, int]]) -> None:
     hits, length = sum(hit for hit, _ in found), median(length for _, length in found)
-    print(f"{name}: {hits} of {len(found)} overlap ({hits / len(found):.0%}), median {length:.0f} characters", flush=True)
+    print(
+        f"{name}: {hits} of {len(found)} overlap ({hits / len(found):.0%}), median {length:.0f} characters", flush=True
+    )
 
 
 def main() -> None:
