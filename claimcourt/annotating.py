@@ -19,7 +19,6 @@ from claimcourt.pipeline.inputs.claims import Origin
 from claimcourt.pipeline.inputs.parsed import CHECKED_AGAINST, ParsedRows
 from claimcourt.pipeline.inputs.tables import CLAIM_COLUMNS, RowFile, kind_of
 from claimcourt.pipeline.results.verdicts import Verdict
-from claimcourt.pipeline.results.why import without_quotation
 from claimcourt.spreadsheets.cells import inert, typed_cell
 from claimcourt.spreadsheets.extending import Added, Column, extend_workbook
 
@@ -83,7 +82,7 @@ def annotating(file: RowFile, rows: ParsedRows, path: Path) -> Iterator[Callable
 
 
 def _cells(verdict: Verdict) -> list[str | float | None]:
-    why, shown, reason = verdict.why, verdict.verdict, without_quotation(verdict.reason, verdict.why.quote)
+    why, shown, reason = verdict.why, verdict.verdict, verdict.why.without_quote(verdict.reason)
     places = list(dict.fromkeys(", ".join(filter(None, (one.doc_id, one.place))) for one in why.passages))
     if against := verdict.columns.get(CHECKED_AGAINST):
         places = [f"Checked against {against}"]

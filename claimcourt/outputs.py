@@ -16,6 +16,7 @@ from claimcourt.errors import InputError
 from claimcourt.locations import replacing, replacing_path
 from claimcourt.pipeline.results.decisions import Decision
 from claimcourt.pipeline.results.verdicts import Verdict, beside
+from claimcourt.provenance.reasons import readable
 from claimcourt.spreadsheets.cells import inert, typed_cell
 
 Result = Verdict | Decision
@@ -70,13 +71,15 @@ def result_writer(path: Path, columns: Sequence[str], own: Sequence[str] = ()) -
 
 def _ours(result: Result) -> dict[str, Any]:
     row = vars(result) | {"flags": " ".join(result.flags)}
-    if result.evidence:
-        best = result.evidence[0]
-        row |= vars(best) | {
-            "flags": row["flags"],
-            "source_trust": best.trust,
-            "quotation": " … ".join(quote.text for quote in best.quotes),
-        }
+    passages = result.why.passages if isinstance(result, Verdict) else []
+    own = [one for one in passages if one.doc_id == passages[0].doc_id]
+    for best in [one for one in result.evidence if not own or one.doc_id == own[0].doc_id][:1]:
+        quotation = " … ".join(readable(quote.text) for quote in best.quotes)
+        row |= vars(best) | {"flags": row["flags"], "source_trust": best.trust, "quotation": quotation}
+    if own:
+        row |= {"doc_id": own[0].doc_id, "title": row.get("title", own[0].title)}
+        row["quotation"] = " … ".join(one.shown for one in own)
+        row["place"] = "; ".join(dict.fromkeys(filter(None, (one.place for one in own)))) or None
     if isinstance(result, Verdict) and (human := result.human_ruling):
         reason = f"(On earlier evidence.) {human.reason}" if human.stale else human.reason
         row |= dict(zip(_HUMAN_COLUMNS, (human.verdict, human.reviewer, reason), strict=True))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
@@ -19,7 +20,7 @@ from claimcourt.pipeline.results.flags import FLAGS
 
 if TYPE_CHECKING:
     from claimcourt.pipeline.results.decisions import Decision
-    from claimcourt.pipeline.results.verdicts import Verdict
+    from claimcourt.pipeline.results.verdicts import Evidence, Verdict
 
 _COLOURS = {"SUPPORTED": "green", "REFUTED": "red", "NOT_ENOUGH_INFO": "yellow", "DISPUTED": "magenta", "ERROR": "red"}
 _PIPE_WIDTH = 120
@@ -46,6 +47,12 @@ def plain(text: object, style: str = "") -> Text:
     return Text(printable(" ".join(str(text).split())), style)
 
 
+def pointed(pieces: tuple[str, str, str]) -> Text:
+    """A text, with the middle one of its three pieces underlined."""
+    before, words, after = (printable(re.sub(r"\s+", " ", one)) for one in pieces)
+    return Text.assemble(before, (words, "bold underline"), after)
+
+
 def label(verdict: str) -> Text:
     return plain(verdict, f"bold {_COLOURS.get(verdict, '')}")
 
@@ -69,7 +76,7 @@ def show_verdicts(verdicts: Iterable[Verdict]) -> None:
             v.id,
             Text.assemble(label(v.verdict), f" (human: {v.human_ruling.verdict})" if v.human_ruling else ""),
             "" if v.error else f"{v.confidence:.0%}",
-            f"{v.claim} {v.error or _checked_against(v)}",
+            Text.assemble(pointed(v.why.in_claim(v.claim)), "\n", plain(f"{v.reason} {_checked_against(v)}", "dim")),
             v.verdict_id or "",
         )
         for v in verdicts
@@ -83,7 +90,11 @@ def _checked_against(verdict: Verdict) -> str:
 
 
 def show_answer(verdict: Verdict) -> None:
-    show(Text.assemble(label(verdict.verdict), f" ({verdict.confidence:.0%} confident)"), plain(verdict.reason))
+    is_weighed = len(set(verdict.probabilities.values())) > 1
+    show(Text.assemble(label(verdict.verdict), _sureness(verdict.confidence) * is_weighed), plain(verdict.reason))
+    for passage in verdict.why.beyond(verdict.reason):
+        words, where = pointed(verdict.why.in_source(passage)), plain(f"({passage.where})", "dim")
+        show(indented(Text.assemble("“", words, "” ", where), 2))
     if human := verdict.human_ruling:
         when = ", on earlier evidence" * human.stale
         show(
@@ -93,7 +104,8 @@ def show_answer(verdict: Verdict) -> None:
         )
     if len(verdict.premises) > 1:
         show("", *(indented(Text.assemble(label(p.verdict), "  ", plain(p.text)), 2) for p in verdict.premises))
-    _show_grounds(verdict)
+    quoted = {passage.doc_id for passage in verdict.why.passages}
+    _show_grounds(verdict, [item for item in verdict.evidence if item.doc_id not in quoted])
 
 
 def show_decisions(decisions: Sequence[Decision]) -> None:
@@ -104,8 +116,12 @@ def show_decisions(decisions: Sequence[Decision]) -> None:
 
 
 def show_decision(decision: Decision) -> None:
-    show(Text.assemble(_choice(decision), f" ({decision.confidence:.0%} confident)"), plain(decision.reasoning))
-    _show_grounds(decision)
+    show(Text.assemble(_choice(decision), _sureness(decision.confidence)), plain(decision.reasoning))
+    _show_grounds(decision, decision.evidence)
+
+
+def _sureness(confidence: float) -> str:
+    return f" ({confidence:.0%} likely to be right)"
 
 
 def _choice(decision: Decision) -> Text:
@@ -117,14 +133,16 @@ def _choice(decision: Decision) -> Text:
     return Text.assemble(chosen, " [on no evidence]" if "no_evidence" in decision.flags else "")
 
 
-def _show_grounds(result: Verdict | Decision) -> None:
-    for item in result.evidence:
+def _show_grounds(result: Verdict | Decision, evidence: Sequence[Evidence]) -> None:
+    from claimcourt.provenance.reasons import readable
+
+    for item in evidence:
         where = item.doc_id if item.source in ("", item.doc_id) else f"{item.source}, {item.doc_id}"
         where += f", {item.trust} trust"
         side = "Against" if item.stance == "REFUTED" else "For"
         show("", Text.assemble(f"{side}: ", plain(item.title or item.doc_id, "bold"), " ", plain(f"({where})", "dim")))
         for quote in item.quotes:
-            show(indented(Text.assemble(plain(f"“{quote.text}”"), " ", plain(quote.place or "", "dim")), 2))
+            show(indented(Text.assemble(plain(f"“{readable(quote.text)}”"), " ", plain(quote.place or "", "dim")), 2))
     if result.dissent:
         show("", "Dissent:", *(indented(plain(f"{one.seat} ({one.answer}): {one.text}"), 2) for one in result.dissent))
     if warnings := [FLAGS[flag] for flag in result.flags if flag in _WARNINGS]:

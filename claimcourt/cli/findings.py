@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rich.text import Text
 
-from claimcourt.cli.display import indented, label, plain, show
+from claimcourt.cli.display import indented, label, plain, pointed, show
 from claimcourt.exports.remarks import grounds
 from claimcourt.pipeline.drafts.answers import AnswerCheck
 from claimcourt.pipeline.drafts.findings import NOT_CHECKED, DraftCheck, Finding
@@ -30,9 +30,7 @@ def _show(place: str, one: Finding, indent: int = 0) -> None:
         opening = one.text[:_LONGEST_UNCHECKED] + "…" * bool(one.text[_LONGEST_UNCHECKED:])
         show(plain(f"{place} not checked ({one.reason}) {opening}", "dim"))
         return
-    claim = plain(one.claim)
-    if one.why.claim_words:
-        claim.highlight_words([one.why.claim_words], "underline")
+    claim = pointed(one.why.in_claim(one.claim or ""))
     show(indented(Text.assemble(plain(place), " ", label(one.verdict), " ", claim), indent))
     if one.verdict != "SUPPORTED" or one.citation not in (None, "confirmed"):
         audit = [plain(f"claimcourt audit {one.verdict_id}", "dim")] if one.verdict_id else []

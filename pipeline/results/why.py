@@ -58,6 +58,10 @@ class Why:
         before, found, after = reason.partition(quoted(self.quote.shown)) if self.quote else (reason, "", "")
         return before + ":" * bool(found), after.strip()
 
+    def without_quote(self, reason: str) -> str:
+        """For a row that has the quotation in a column of its own."""
+        return reason.replace(quoted(self.quote.shown), ".", 1) if self.quote else reason
+
     def in_claim(self, claim: str) -> tuple[str, str, str]:
         """The claim before, at and after `claim_words`. The whole of it is not worth pointing out."""
         is_part = (self.claim_words or "").strip(". ") != claim.strip(". ")

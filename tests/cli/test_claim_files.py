@@ -153,7 +153,8 @@ def test_a_spreadsheet_has_the_quotation_and_its_place_and_no_formula(empty, cli
 
 def test_codes_and_markup_in_a_place_are_shown(empty, cli, write):
     empty.ingest([write("a.md", "# Port [red]x[/red] \x1b[2J\n\nThe tower is granite."), Document("b", "A lamp.")])
-    for command in (["verify", "--claim", "The tower is granite."], ["search", "tower"]):
+    empty.ingest(write("c.md", "# Notes\n\n## Port [red]x[/red] \x1b[2J\n\nThe quay is open."))
+    for command in (["verify", "--claim", "The quay is open."], ["search", "tower"]):
         shown = " ".join(cli(*command).stdout.split())
         assert 'under "Port [red]x[/red] \\x1b[2J"' in shown
         assert "\x1b" not in shown
