@@ -10,6 +10,7 @@ import re
 
 from claimcourt.provenance.entries import ExhibitId, Finding, Objection, Passage, Premise, Ruled, Scores, Why
 from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.lookups import with_remarks
 from claimcourt.provenance.rulings import current
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, REFUTED, SIDES, SUPPORTED
 
@@ -52,7 +53,7 @@ def reason(ruling: Ruled, why: Why, graph: EvidenceGraph) -> str:
         *(f"{short(one['doc_id'])} is not in English, and was not read. {LANGUAGE_SETTING}" for one in unread[:1]),
     ]
     text = " ".join(filter(None, said))
-    return f"The{text[3:]}" if text.startswith("the context") else text
+    return with_remarks(f"The{text[3:]}" if text.startswith("the context") else text, ruling, graph)
 
 
 def readable(text: str) -> str:

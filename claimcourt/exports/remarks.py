@@ -38,4 +38,6 @@ def on_citation(finding: Finding) -> str:
     if finding.citation == "in_another_source" and finding.elsewhere:
         others = (one.doc_id for one in finding.elsewhere.evidence if one.doc_id not in finding.cited)
         return f"{said.rstrip('.')}: {', '.join(others)}."
+    if finding.citation in ("dead_link", "paywall", "link_not_fetched"):
+        return " ".join([said, *(f"{one.address}: {one.detail}." for one in finding.links if one.detail)])
     return said

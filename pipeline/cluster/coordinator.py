@@ -42,6 +42,8 @@ def run_on(cluster: Cluster | None, batch: Batch, claims: Iterable[Claim | Unrea
 
     if cluster and batch.court.exchange.cap:
         raise InputError("Workers can't share one cap on tokens. Leave out --max-tokens, or the cluster.")
+    if cluster and batch.reach:
+        raise InputError("Workers can't share one pace for each host. Leave out --outside, or the cluster.")
     return on_workers(cluster) if cluster else batch.run(claims)
 
 

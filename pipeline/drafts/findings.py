@@ -25,9 +25,21 @@ CITATION_FINDINGS = {
     "not_in_cited_source": "The cited source doesn't say this.",
     "in_another_source": "The cited source doesn't say this, but another source does.",
     "source_not_in_corpus": "The cited source is not in the corpus.",
+    "dead_link": "The cited link is dead.",
+    "paywall": "The cited page is behind a paywall, a sign-in or a consent form.",
+    "link_not_fetched": "The cited link was not read.",
 }
 
 _SEARCHED = 5
+
+
+@dataclass(frozen=True)
+class Link:
+    """One that was fetched. `status` is ok, partial, dead, closed, refused, unreachable, unreadable or later."""
+
+    address: str
+    status: str
+    detail: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,7 @@ class Finding:
     elsewhere: Verdict | None = None
     support: float | None = None  # the chance that it is supported
     why: Why = field(default_factory=Why)
+    links: list[Link] = field(default_factory=list)
 
     @property
     def words(self) -> tuple[int, int] | None:
@@ -63,7 +76,8 @@ class Finding:
         return (self.start + at, self.start + at + len(words)) if at >= 0 else None
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self, dict_factory=without_unset) | {"elsewhere": self.elsewhere and self.elsewhere.to_dict()}
+        row = asdict(self, dict_factory=without_unset) | {"elsewhere": self.elsewhere and self.elsewhere.to_dict()}
+        return {name: value for name, value in row.items() if value or name != "links"}
 
 
 @dataclass(frozen=True)
@@ -86,13 +100,13 @@ def trips(verdict: str, fail_on: str) -> bool:
 
 def check_draft(batch: Batch, manuscript: Manuscript, progress: Callable[[], None]) -> Iterator[Finding]:
     said = list(statements(manuscript))
-    catalogue = _catalogue(batch) if any(one.claim and one.citations for one in said) else None
+    catalogue = catalogue_of(batch) if any(one.claim and one.citations for one in said) else None
     cited = [[catalogue.meant_by(cite) for cite in one.citations] if catalogue and one.claim else [] for one in said]
     ids = [list(dict.fromkeys(name for names in each for name in names)) for each in cited]
     claims = [Claim(one.claim, sources=names or None) for one, names in zip(said, ids, strict=True) if one.claim]
     batch.require_evidence_for(claims)
     for each, names, finding in zip(cited, ids, found(manuscript, said, batch.run(claims)), strict=True):
-        yield _with_citation(replace(finding, cited=names), not all(each), batch) if each else finding
+        yield with_citation(replace(finding, cited=names), not all(each), batch) if each else finding
         progress()
 
 
@@ -115,20 +129,22 @@ def found(manuscript: Manuscript, said: Sequence[Statement], verdicts: Iterable[
         )
 
 
-def _with_citation(finding: Finding, any_missing: bool, batch: Batch) -> Finding:
+def with_citation(finding: Finding, any_missing: bool, batch: Batch) -> Finding:
     if finding.verdict == ERROR:
         return finding
     if any_missing:
         return replace(finding, citation="source_not_in_corpus")
     if finding.verdict == SUPPORTED:
         return replace(finding, citation="confirmed")
+    if not (batch.scope.snapshots or batch.reach):
+        return replace(finding, citation="not_in_cited_source")
     [wider] = batch.run([Claim(str(finding.claim))])
     others = [one for one in wider.evidence if one.stance == SUPPORTED and one.doc_id not in finding.cited]
     is_elsewhere = others and wider.verdict in (SUPPORTED, DISPUTED)
     return replace(finding, citation="in_another_source" if is_elsewhere else "not_in_cited_source", elsewhere=wider)
 
 
-def _catalogue(batch: Batch) -> Catalogue:
+def catalogue_of(batch: Batch) -> Catalogue:
     searches = [partial(hybrid_search, one, batch.court.runtime) for one in batch.scope.indexes(Claim("")).values()]
     labels = (label for snapshot in batch.scope.snapshots.values() for _, label in snapshot.labels())
     return Catalogue(labels, lambda query: [hit.document for one in searches for hit in one(query, _SEARCHED)])

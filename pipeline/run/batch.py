@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from claimcourt.corpora.dates import Day, days
 from claimcourt.errors import InputError
@@ -25,6 +25,10 @@ from claimcourt.pipeline.run.scheduling import Fail, Result, Row, in_blocks, row
 from claimcourt.pipeline.run.scope import Scope
 from claimcourt.pipeline.run.sealing import Sealed, Sealer, Sealing
 from claimcourt.provenance.entries import Entry
+
+if TYPE_CHECKING:
+    from claimcourt.corpora.web.client import Client
+    from claimcourt.pipeline.court.lookups import Reach
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +53,20 @@ class Batch:
         self.workers: Workers | None = None
         self.reputation = conduct.Reputation()
         self.reads_ahead = True  # not of a caller's iterator, whose next row may wait on this row's result
+        self.reach: Reach | None = None
+
+    def go_outside(self, wanted: Any, client: Client) -> None:
+        """`wanted` names the outside sources, if any. With those or a draft's links, a corpus is optional."""
+        from claimcourt.pipeline.run.outside import reach
+
+        self.reach = reach(self.resources, self.resources.config, client, wanted or (), self.scope.as_of)
+        self.scope.has_corpora = self.scope.has_shared_corpus or any(seat.corpus for seat in self.court.rules.seats)
+
+    def reach_for(self, claim: Claim) -> Reach | None:
+        """A claim that says what it is to be checked against stays with that."""
+        if claim.context is None and claim.filters() and self.reach and not self.scope.snapshots:
+            raise InputError("The claim's `sources` name documents, and there is no corpus. Leave them out.")
+        return self.reach if claim.context is None and not claim.filters() else None
 
     def favouring(self, odds: float) -> Batch:
         batch = copy(self)
@@ -89,11 +107,12 @@ class Batch:
     def sealed(self, claim: Claim, court: Court | None = None, options: Sequence[str] = ()) -> Sealed:
         """The record that is already in the log, or else a new one."""
         court, text, scope = court or self.court, claim.statement(), self.scope.stated(claim)
+        scope |= {"outside": reach.stated()} if (reach := self.reach_for(claim)) else {}
 
         def hear(seal: Sealing) -> Sealed:
             if self.workers:
                 return seal(self.workers.hear(claim))
-            return try_claim(claim, self.scope.indexes(claim), scope, court, seal, options)
+            return try_claim(claim, self.scope.indexes(claim), scope, court, seal, options, reach=reach)
 
         name, entries = self._sealer.once(claim, court.header_for(text, scope, options), options, hear)
         self.reputation.note(entries)
