@@ -44,7 +44,7 @@ def attribute(storage: Storage, text: str, verdict: PathLike | None, method: str
 
 def _verdict_of(storage: Storage, text: str) -> str | None:
     _ = storage.log
-    with storage.db as db:
+    with storage.derived if SentenceIndex(storage.db).is_behind() else storage.db as db:
         SentenceIndex(db).catch_up()
     found = SentenceIndex(db).likeliest(text)
     if len(found) > 1:

@@ -25,8 +25,16 @@ class StorageError(WorkspaceError):
     """The workspace can't be written."""
 
 
+class LostKeyError(StorageError):
+    """The signing key or the watermark secret is not at hand."""
+
+
 class RecordError(ClaimcourtError):
     """A verdict's record is not what was written."""
+
+
+class UntrustedLogError(RecordError, StorageError):
+    """The log is not what the workspace last signed, so nothing can be added to it."""
 
 
 class NewerFormatError(ClaimcourtError):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from claimcourt.attributing import attribute
-from claimcourt.auditing import audit_log, audit_verdict
+from claimcourt.auditing import audit_log, audit_verdict, withdraw
 from claimcourt.corpora.dates import Day
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.ingest import IngestReport
@@ -40,6 +40,7 @@ from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.search import Hit, hits, strategy
 from claimcourt.pipeline.run.setup import set_up_court
 from claimcourt.pipeline.storage.records import intact_record
+from claimcourt.pipeline.storage.rotation import Rotation, rotate
 from claimcourt.pipeline.stress.report import StressReport
 from claimcourt.pipeline.training.tuning import TuningReport, tune
 from claimcourt.provenance.audit import Audit
@@ -127,7 +128,7 @@ class Workspace:
 
     def remove(self, doc_ids: str | Iterable[str]) -> None:
         """Take documents out of the corpus: all of them, or none if an id is unknown. Old verdicts still audit."""
-        self._resources.corpus().remove([doc_ids] if isinstance(doc_ids, str) else doc_ids)
+        self._resources.remove([doc_ids] if isinstance(doc_ids, str) else doc_ids)
 
     def search(self, query: str, k: int = 10, *, retriever: str = "hybrid") -> list[Hit]:
         """`retriever` is hybrid, pro, contra or progressive."""
@@ -318,9 +319,13 @@ class Workspace:
         """A stored one, with any human ruling on its claim."""
         return stored_verdict(self._resources, verdict_id)
 
+    def claims(self) -> list[Listing]:
+        """Each claim with its current verdict and its standing answer, the one last answered first."""
+        return CurrentVerdicts(self._resources).latest() if self._resources.exists else []
+
     def queue(self) -> list[Listing]:
         """The DISPUTED, unsure and flagged verdicts that nobody has ruled on, the most doubtful first."""
-        return CurrentVerdicts(self._resources.db).queue() if self._resources.exists else []
+        return CurrentVerdicts(self._resources).queue() if self._resources.exists else []
 
     def review(
         self,
@@ -342,9 +347,9 @@ class Workspace:
         """Write the human rulings as a JSONL file for `evaluate` and `tune`. Returns how many."""
         return write_rows(Path(path), list(arbitration.labels(self._resources)))
 
-    def recheck(self, *, progress: Callable[[], None] = _quiet) -> Recheck:
-        """Verify again the claims that changes to the corpus could affect."""
-        return recheck(self._resources, progress)
+    def recheck(self, verdict_id: str | None = None, *, progress: Callable[[], None] = _quiet) -> Recheck:
+        """Verify again the claims that changes to the corpus could affect, or one verdict's claim."""
+        return recheck(self._resources, progress, verdict_id)
 
     def report(self, target: PathLike, path: PathLike) -> None:
         """Write one HTML file for a verdict's id, a batch's, or a file of verdicts."""
@@ -364,6 +369,10 @@ class Workspace:
         self, *, key: PathLike | None = None, since: PathLike | None = None, progress: Callable[[], None] = _quiet
     ) -> LogAudit:
         return audit_log(self._resources, key, since, progress)
+
+    def withdraw(self, verdict_id: str, *, reason: str) -> str:
+        """Sign that a verdict which was sealed with a fault no longer counts, so that `audit_all` passes again."""
+        return withdraw(self._resources, verdict_id, reason)
 
     def checkpoint(self) -> str:
         """The log's size and root, signed, for someone else to keep."""
@@ -407,7 +416,11 @@ class Workspace:
             file.write(text)
 
     def public_key(self) -> str:
-        return str(self._resources.keyring.signing_key().public)
+        return str(self._resources.signing_key().public)
+
+    def rotate_key(self) -> Rotation:
+        """Make a new signing key. The old one signs a hand-over, or is recorded as lost. Old verdicts audit on."""
+        return rotate(self._resources)
 
     def _batch(
         self,

@@ -12,9 +12,9 @@ from claimcourt.errors import InputError, NewerFormatError
 Bundle = dict[str, Any]
 
 BUNDLE_FORMAT = "claimcourt-bundle"
-BUNDLE_VERSION = 1
-NEWEST_VERSION = 3
-KEYS_FIELD, REVIEWS_FIELD = "watermark_keys", "reviews"
+NEWEST_VERSION = 4
+KEYS_FIELD, REVIEWS_FIELD, ERASURE_FIELD, HANDOVERS_FIELD = "watermark_keys", "reviews", "erasure", "handovers"
+OPTIONAL_FIELDS = {KEYS_FIELD: 2, REVIEWS_FIELD: 3, ERASURE_FIELD: 4, HANDOVERS_FIELD: 4}  # each with its first version
 BUNDLE_FIELDS = {"format", "version", "verdict_id", "entries", "seal", "inclusion", "checkpoint", "signer", "sources"}
 MAX_BUNDLE_BYTES = 200_000_000
 
@@ -29,7 +29,7 @@ def revealing(bundle: Bundle, keys: Mapping[str, bytes]) -> Bundle:
 
 def versioned(bundle: Bundle) -> Bundle:
     """With the lowest version that has its fields, so that earlier releases can audit as many as possible."""
-    return bundle | {"version": 3 if REVIEWS_FIELD in bundle else 2 if KEYS_FIELD in bundle else BUNDLE_VERSION}
+    return bundle | {"version": max((OPTIONAL_FIELDS.get(field, 1) for field in bundle), default=1)}
 
 
 def revealed_keys(bundle: Bundle) -> dict[str, bytes]:

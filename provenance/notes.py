@@ -9,6 +9,7 @@ import base64
 import hashlib
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -49,6 +50,12 @@ class PublicKey:
     def __str__(self) -> str:
         return f"{self.name}+{self.id.hex()}+{to_base64(_ED25519 + self.key)}"
 
+    def has_signed(self, note: str) -> bool:
+        try:
+            return bool(self.open(note))
+        except ValueError:
+            return False
+
     def open(self, note: str) -> str:
         """The text of a note that this key signed. Other signers' lines, such as a witness's, are passed over."""
         text, blank, lines = note.rpartition("\n\n")
@@ -83,7 +90,7 @@ class SigningKey:
             raise ValueError(f"expected {_PRIVATE_PREFIX}name+id+key")
         return key
 
-    @property
+    @cached_property
     def public(self) -> PublicKey:
         return PublicKey(self.name, Ed25519PrivateKey.from_private_bytes(self.seed).public_key().public_bytes_raw())
 

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import logging
-import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from claimcourt.errors import InputError
+from claimcourt.provenance.durable import write_whole
+from claimcourt.provenance.keys import Keyring
 from claimcourt.provenance.log import Log
 from claimcourt.provenance.notes import Checkpoint
 
 _logger = logging.getLogger(__name__)
 
 _LONGEST_NOTE = 100_000
+_WHOLE = re.compile(r"(?:.+\n){3}\n(?:— \S+ \S{92}\n)+")
 
 
 class Witness:
     """Without it, cutting the last verdicts out of the database would leave no trace."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, keyring: Keyring) -> None:
         self.path = path
+        self._keyring = keyring
         self._warned = False
 
     def note(self) -> str | None:
@@ -28,21 +32,28 @@ class Witness:
             return self.path.read_text("utf-8", errors="replace")
         return None
 
+    def is_damaged(self, note: str) -> bool:
+        """It is always written whole, so no crash explains one that is not."""
+        if not _WHOLE.fullmatch(note):
+            return True
+        try:
+            origin = Checkpoint.parse(note).origin
+        except ValueError:
+            return True
+        signers = [key for key in self._keyring.trusted() if key.name == origin]
+        return bool(signers) and not any(key.has_signed(note) for key in signers)
+
     def agrees_with(self, log: Log) -> bool:
-        with suppress(ValueError):  # a crash can leave the file empty
-            return log.extends(Checkpoint.parse(self.note() or ""))
-        return True
+        note = self.note()
+        return note is None or (not self.is_damaged(note) and log.extends(Checkpoint.parse(note)))
 
     def follow(self, log: Log) -> None:
         """It moves only to a log that has grown from it, or the next verdict would cover the loss."""
-        if not self.agrees_with(log):
-            if not self._warned:
-                _logger.warning("The log is not what it was. Run `claimcourt audit --all`.")
+        if self.agrees_with(log):
+            write_whole(self.path, log.checkpoint())
+        elif not self._warned:
+            _logger.warning("The log is not what %s says it was. Run `claimcourt audit --all`.", self.path)
             self._warned = True
-            return
-        unfinished = self.path.with_name(f"{self.path.name}.{os.urandom(4).hex()}")
-        unfinished.write_text(log.checkpoint(), "utf-8", newline="")
-        unfinished.replace(self.path)
 
 
 def read_checkpoint(path: Path) -> str:

@@ -35,7 +35,9 @@ def filled(resources: Resources, real: list[list[Entry]], count: int, folder: Pa
     copy = Resources(folder, SET)
     key = copy.keyring.signing_key()
     with copy.db as db:
-        db.executemany("INSERT INTO texts VALUES (?, ?)", map(tuple, resources.db.execute("SELECT * FROM texts")))
+        db.execute("ATTACH ? AS real", (str(resources.database),))
+        for table in ("texts", "corpora", "documents"):
+            db.execute(f"INSERT INTO {table} SELECT * FROM real.{table}")
         repeated = enumerate(islice(cycle(real), count))
         names = [copy.log.append([header | {"nonce": str(n)}, *rest], key) for n, (header, *rest) in repeated]
     copy.close()

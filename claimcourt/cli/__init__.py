@@ -31,6 +31,7 @@ from claimcourt.cli import (
     stress,
     tune,
     verify,
+    withdraw,
 )
 from claimcourt.cli.options import BAD_INPUT, INTERRUPTED, Place, place_options, printable
 from claimcourt.errors import ClaimcourtError
@@ -82,7 +83,7 @@ def main() -> None:
 
 
 _CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, stress, tune, models, demo)
-_AUDITING = (audit, attribute, blame, checkpoint, export, key)
+_AUDITING = (audit, attribute, blame, checkpoint, export, key, withdraw)
 _REVIEWING = (serve, review, report, recheck)
 for _module in (*_CHECKING, *_REVIEWING, *_AUDITING):
     main.add_command(_module.command)

@@ -46,7 +46,8 @@ def command(
     show_log()
     audit = _audit(target, since, replay, key)
     if as_json:
-        click.echo(json.dumps({"passed": audit.passed, "intact": audit.intact, **asdict(audit)}))
+        unchecked = {"on_trust": audit.on_trust} if hasattr(audit, "on_trust") else {}
+        click.echo(json.dumps({"passed": audit.passed, "intact": audit.intact, **asdict(audit), **unchecked}))
     else:
         from claimcourt.cli.chain import show_audit
 

@@ -34,7 +34,10 @@ def show_audit(audit: Audit | LogAudit) -> None:
             show(plain(f"{one['created']}: {one['reviewer']} {reviews.described(one)}: {one['reason']}", "bold"), "")
     rows = ((check.name, plain(check.status, _STATUS_COLOURS[check.status]), check.detail) for check in audit.checks)
     outcome = "Audit passed." if audit.passed else "Intact, but not trusted." if audit.intact else "Audit FAILED."
-    show(table(("Check", "Result", "Detail"), rows, wrap=("Detail",)), "", plain(outcome, "bold"))
+    show(table(("Check", "Result", "Detail"), rows, wrap=("Detail",)), "")
+    if isinstance(audit, Audit) and audit.on_trust:
+        show(plain(f"Signed and unchanged, but taken on the signer's word: {'; '.join(audit.on_trust)}.", "dim"), "")
+    show(plain(outcome, "bold"))
 
 
 def _chain(verdict_id: str, graph: EvidenceGraph) -> Tree:

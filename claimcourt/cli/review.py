@@ -73,7 +73,9 @@ def _list(workspace: Workspace, as_json: bool) -> None:
     for one in queue:
         if as_json:
             click.echo(json.dumps(asdict(one)))
-        why = ", ".join([*["evidence changed"] * bool(one.human_ruling), *one.flags])
+        why = ", ".join(
+            [*["evidence changed"] * bool(one.human_ruling), *["out of date"] * one.out_of_date, *one.flags]
+        )
         rows.append((one.verdict_id, label(one.verdict), f"{one.confidence:.0%}", one.claim, why))
     if queue and not as_json:
         show(table(("Verdict id", "Verdict", "Sure", "Claim", "Flags"), rows[:_MOST_LISTED], wrap=("Claim", "Flags")))
@@ -98,6 +100,7 @@ def _walk(workspace: Workspace, name: str | None) -> None:
         keys = click.Choice(list("cosnq"), case_sensitive=False)
         while (key := click.prompt("\n[c]onfirm, [o]verrule, [s]trike, [n]ext or [q]uit", type=keys)) not in "nq":
             ruling = {asked[key]: click.prompt("Verdict" if key == "o" else "Exhibit")} if key in asked else {}
+            ruling |= {"after": one.human_ruling.id} if one.human_ruling else {}
             try:
                 made = workspace.review(one.verdict_id, reviewer=reviewer, reason=click.prompt("Reason"), **ruling)
             except (CollisionError, InputError) as error:

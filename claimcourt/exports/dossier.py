@@ -51,6 +51,7 @@ class Dossier:
         self.verdict = stored_verdict(storage, self.id, listings)
         self.audit = audit_verdict(storage, self.id, None, False, None)
         self.newer = listings.newer(self.id)
+        self.rulings = listings.rulings(self.id).all
         self.graph = EvidenceGraph(self._entries)
         self.header = self.graph["header"]
         self._text: Callable[[str], str | None] = partial(stored_text, storage.db)
@@ -61,13 +62,18 @@ class Dossier:
         cited = {one["exhibit"]: one for finding in self.graph["ruling"]["premises"] for one in finding["evidence"]}
         heard = [premise for premise in self.graph.all("premise") if self.graph.exhibits(premise)]
         scores = {one.exhibit["id"]: one.scores for premise in heard for one in current.weighed(self.graph, premise)}
-        struck, found = self.audit.reviews[-1]["struck"] if self.audit.reviews else [], []
+        struck, found = self.verdict.human_ruling.struck if self.verdict.human_ruling else [], []
         for exhibit in self.graph.all("exhibit"):
             name, source, own = exhibit["id"], self.graph[exhibit["source"]], scores.get(exhibit["id"])
             side = stance(own) if own else NOT_ENOUGH_INFO
             citation = cited.get(name) or {"exhibit": name, "stance": side, "score": own[side] if own else 0}
             quoted = list(extracts(self._text(source["sha256"]), quotations(citation, self.graph), _AROUND))
-            weighed = citation["stance"], citation["score"] / MILLION, name in cited, name in struck
+            weighed = (
+                citation["stance"],
+                citation["score"] / MILLION,
+                name in cited and name not in struck,
+                name in struck,
+            )
             found.append(ShownExhibit(name, exhibit["premise"], source, *weighed, exhibit.get("flags", ()), quoted))
         return sorted(found, key=lambda one: (not one.relied_on, -one.score))
 

@@ -20,7 +20,7 @@ from claimcourt.pipeline.inputs.claimfiles import claim_rows
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.flags import FLAGS
 from claimcourt.pipeline.results.verdicts import Cost, Verdict
-from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, stored_verdict
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, current_verdict
 from claimcourt.pipeline.run.jobs import Jobs
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.reviews import described
@@ -53,7 +53,7 @@ def html_report(storage: Storage, target: PathLike) -> str:
     try:
         job = (jobs := Jobs(storage)).get(str(target))
     except NotFoundError:
-        dossier = Dossier(storage, str(target), CurrentVerdicts(storage.db))
+        dossier = Dossier(storage, str(target), CurrentVerdicts(storage))
         return _rendered(title=dossier.verdict.claim, dossier=dossier)
     return _of_batch(storage, job.name, list(jobs.verdicts(job)), job.total - job.done)
 
@@ -64,21 +64,21 @@ def _is_id(target: PathLike) -> bool:
 
 
 def _of_batch(storage: Storage, name: str, rows: Sequence[Verdict], waiting: int = 0) -> str:
-    listings, counts = CurrentVerdicts(storage.db), Counter(row.verdict for row in rows).most_common()
+    listings, counts = CurrentVerdicts(storage), Counter(row.standing for row in rows).most_common()
     dossiers = (Dossier(storage, row.verdict_id, listings) if row.verdict_id else None for row in rows)
     return _rendered(title=name, dossier=None, rows=rows, dossiers=dossiers, counts=counts, waiting=waiting)
 
 
 def _in_file(storage: Storage, path: Path) -> Iterator[Verdict]:
-    """Only its ids are taken on trust: the rest is read from the record."""
-    listings = CurrentVerdicts(storage.db)
+    """Only its ids are taken on trust: each row shows the current verdict on its claim, from the record."""
+    listings = CurrentVerdicts(storage)
     if not path.is_file():
         raise InputError(f"There is no file {path}. Give a verdict's id, a batch's, or a file that `verify -o` wrote.")
     for row, fields, where in claim_rows(path, ("claim",)):
         if "verdict_id" not in fields:
             raise InputError(f"{where} has no `verdict_id`. Give a file that `claimcourt verify -o` wrote.")
         if fields["verdict_id"]:
-            yield replace(stored_verdict(storage, str(fields["verdict_id"]), listings), id=str(row.id))
+            yield replace(current_verdict(storage, str(fields["verdict_id"]), listings), id=str(row.id))
         else:
             yield verdicts.failed(str(row.id), row.text, str(fields.get("error") or "It was not checked."), Cost())
 

@@ -12,7 +12,8 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.errors import InputError
 from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
-from claimcourt.pipeline.run.current_verdicts import Listing, human_ruling, standing_reviews
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, Listing
+from claimcourt.pipeline.run.human_rulings import human_ruling
 from claimcourt.pipeline.run.jobs import MOST_ROWS, Job, Jobs
 from claimcourt.pipeline.run.search import Hit
 from claimcourt.web import schemas
@@ -113,8 +114,8 @@ def download_batch(desk: AtDesk, batch_id: str, format: Literal["csv", "xlsx", "
 @router.get("/queue")
 def get_queue(desk: AtDesk, offset: Offset = 0, limit: Limit = 100) -> list[Listing]:
     """The verdicts that await a person, the most doubtful first."""
-    with desk.workspace() as workspace:
-        return workspace.queue()[offset : offset + limit]
+    with desk.storage() as storage:
+        return CurrentVerdicts(storage).queue(offset, limit)
 
 
 @router.get("/verdicts/{verdict_id}", response_model=Verdict)
@@ -137,8 +138,11 @@ def get_report(desk: AtDesk, verdict_id: str) -> Response:
 
 @router.get("/verdicts/{verdict_id}/rulings")
 def get_rulings(desk: AtDesk, verdict_id: str) -> list[HumanRuling]:
+    """Every ruling on this verdict's claim, in the order made. The last stands, unless it is `stale`."""
     with desk.storage() as storage:
-        return list(map(human_ruling, standing_reviews(storage, storage.log.resolve(verdict_id))))
+        name = storage.log.resolve(verdict_id)
+        rulings = CurrentVerdicts(storage).rulings(name)
+        return [*map(human_ruling, rulings.all[:-1]), *filter(None, [rulings.on(name)])]
 
 
 @router.post("/verdicts/{verdict_id}/rulings", status_code=201)

@@ -17,8 +17,9 @@ from claimcourt.errors import CollisionError, InputError, NotFoundError, Workspa
 from claimcourt.exports.dossier import Dossier
 from claimcourt.exports.pages import templates
 from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.run.claim_tables import ClaimTable
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
-from claimcourt.pipeline.run.jobs import JobRow, Jobs
+from claimcourt.pipeline.run.jobs import Jobs
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.web.desk import AtDesk, Desk
 from claimcourt.web.rendering import Paged, View, page
@@ -44,7 +45,7 @@ def asset(name: str) -> Response:
 @router.get("/")
 def home(request: Request, desk: AtDesk) -> Response:
     with desk.storage() as storage:
-        waiting, batches, ready = len(CurrentVerdicts(storage.db).queue()), Jobs(storage).all(desk.corpus), False
+        waiting, batches, ready = CurrentVerdicts(storage).waiting(), Jobs(storage).all(desk.corpus), False
         with suppress(WorkspaceError):
             Corpus(storage.db, desk.corpus).snapshot().require_documents()
             ready = True
@@ -81,8 +82,9 @@ def start_batch(desk: AtDesk, file: UploadFile, column: Field = "") -> Response:
 @router.get("/batches/{batch_id}")
 def batch(request: Request, desk: AtDesk, batch_id: str, view: Viewed) -> Response:
     with desk.storage() as storage:
-        job = (jobs := Jobs(storage)).get(batch_id)
-        return page(request, "batch.html", title=job.name, job=job, **view.table(jobs.rows(job)))
+        job = Jobs(storage).get(batch_id)
+        table = view.table(ClaimTable(CurrentVerdicts(storage), batch=job.id))
+    return page(request, "batch.html", title=job.name, job=job, **table)
 
 
 @router.post("/batches/{batch_id}/resume")
@@ -99,11 +101,8 @@ def resume(desk: AtDesk, batch_id: str) -> Response:
 def verdicts(request: Request, desk: AtDesk, view: Viewed) -> Response:
     is_queue = request.url.path == "/queue"
     with desk.storage() as storage:
-        listed = CurrentVerdicts(storage.db).queue() if is_queue else CurrentVerdicts(storage.db).latest()
-    rows = [JobRow(str(number), one, None) for number, one in enumerate(listed, 1)]
-    return page(
-        request, "verdicts.html", title="Queue" if is_queue else "Verdicts", is_queue=is_queue, **view.table(rows)
-    )
+        table = view.table(ClaimTable(CurrentVerdicts(storage), queue=is_queue))
+    return page(request, "verdicts.html", title="Queue" if is_queue else "Verdicts", is_queue=is_queue, **table)
 
 
 @router.get("/verdicts/{verdict_id}")
@@ -115,7 +114,7 @@ def verdict(request: Request, desk: AtDesk, verdict_id: str) -> Response:
 @router.get("/verdicts/{verdict_id}/exhibits/{name}")
 def source(request: Request, desk: AtDesk, verdict_id: str, name: str) -> Response:
     with desk.storage() as storage:
-        dossier = Dossier(storage, verdict_id, CurrentVerdicts(storage.db))
+        dossier = Dossier(storage, verdict_id, CurrentVerdicts(storage))
         for exhibit in (one for one in dossier.graph.all("exhibit") if one["id"] == name):
             named, whole = dossier.graph[exhibit["source"]], dossier.whole_source(exhibit)
             return page(
@@ -152,11 +151,10 @@ def rule(
 
 
 def _verdict(request: Request, storage: Storage, verdict_id: str, form: dict[str, str], status: int = 200) -> Response:
-    dossier = Dossier(storage, verdict_id, listings := CurrentVerdicts(storage.db))
-    queue = [one.verdict_id for one in listings.queue()]
-    place = queue.index(dossier.id) if dossier.id in queue else -1
-    others = queue[place + 1 :] + queue[: max(place, 0)]
-    return page(request, "verdict.html", status, title=dossier.verdict.claim, d=dossier, form=form, others=others)
+    dossier = Dossier(storage, verdict_id, listings := CurrentVerdicts(storage))
+    queue = {"following": listings.next_in_queue(dossier.id), "waiting": listings.waiting(besides=dossier.id)}
+    queue["others"] = [queue["following"]] * queue["waiting"]
+    return page(request, "verdict.html", status, title=dossier.verdict.claim, d=dossier, form=form, **queue)
 
 
 def _documents(request: Request, desk: Desk, view: View, report: Any) -> Response:
@@ -164,5 +162,11 @@ def _documents(request: Request, desk: Desk, view: View, report: Any) -> Respons
     with desk.storage() as storage, suppress(WorkspaceError):
         labels = [label for _, label in Corpus(storage.db, desk.corpus).snapshot().labels()]
     found = [one for one in labels if view.text.strip().casefold() in f"{one.id} {one.title}".casefold()]
-    values = {"paged": Paged.of(found, view.page), "total": len(labels), "view": view, "report": report, "kinds": KINDS}
+    values = {
+        "paged": Paged.of(len(found), view.page, lambda at, most: found[at : at + most]),
+        "total": len(labels),
+        "view": view,
+        "report": report,
+        "kinds": KINDS,
+    }
     return page(request, "documents.html", title="Documents", **values)

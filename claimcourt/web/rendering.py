@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, Literal, TypeVar
 from urllib.parse import urlencode
 
@@ -14,17 +14,11 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from claimcourt.exports.pages import templates
-from claimcourt.pipeline.run.jobs import JobRow
+from claimcourt.pipeline.run.claim_tables import ClaimTable, Wanted
 
 T = TypeVar("T")
 
 _PER_PAGE = 50
-_ORDERS: dict[str, Callable[[JobRow], Any]] = {
-    "claim": lambda row: row.listing.claim.casefold(),
-    "verdict": lambda row: row.listing.verdict,
-    "confidence": lambda row: row.listing.confidence,
-    "flags": lambda row: (not row.listing.flags, row.listing.flags),
-}
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
@@ -45,10 +39,11 @@ class Paged(Generic[T]):
     last: int
 
     @classmethod
-    def of(cls, rows: Sequence[T], number: int) -> Paged[T]:
-        last = max(math.ceil(len(rows) / _PER_PAGE), 1)
+    def of(cls, total: int, number: int, fetch: Callable[[int, int], Sequence[T]]) -> Paged[T]:
+        """`fetch` takes an offset and a limit."""
+        last = max(math.ceil(total / _PER_PAGE), 1)
         number = min(max(number, 1), last)
-        return cls(rows[(number - 1) * _PER_PAGE : number * _PER_PAGE], len(rows), number, last)
+        return cls(fetch((number - 1) * _PER_PAGE, _PER_PAGE), total, number, last)
 
 
 class View(BaseModel):
@@ -60,20 +55,9 @@ class View(BaseModel):
     reverse: bool = False
     page: int = 1
 
-    def table(self, rows: Sequence[JobRow]) -> dict[str, Any]:
+    def table(self, claims: ClaimTable) -> dict[str, Any]:
         """The values for `table.html`."""
-        shown = list(filter(self._keeps, rows))
-        shown = sorted(shown, key=_ORDERS[self.sort]) if self.sort else shown
-        return {
-            "view": self,
-            "paged": Paged.of(shown[::-1] if self.reverse else shown, self.page),
-            "counts": Counter(row.listing.verdict for row in rows),
-            "flags": sorted({flag for row in rows for flag in row.listing.flags}),
-        }
-
-    def _keeps(self, row: JobRow) -> bool:
-        one = row.listing
-        band = "low" if one.confidence < 0.7 else "middle" if one.confidence < 0.9 else "high"
-        flagged = not self.flag or self.flag in one.flags or (self.flag == "any" and bool(one.flags))
-        named = self.verdict in ("", one.verdict) and self.confidence in ("", band)
-        return named and flagged and self.text.strip().casefold() in one.claim.casefold()
+        wanted = Wanted(**self.model_dump(exclude={"page"}))
+        paged = Paged.of(claims.count(wanted), self.page, partial(claims.rows, wanted))
+        totals = {"counts": claims.counts, "flags": claims.flags, "out_of_date": claims.out_of_date}
+        return {"view": self, "paged": paged, **totals}

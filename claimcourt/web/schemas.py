@@ -75,7 +75,7 @@ class Batch(BaseModel):
     id: str
     name: str
     created: str
-    status: Literal["running", "done", "failed"]
+    status: Literal["running", "done", "failed", "cancelled"]
     total: int
     done: int
     failure: str | None
@@ -88,4 +88,4 @@ class Ruling(_Body):
     reason: Text
     overrule: Literal["SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO", "DISPUTED"] | None = None
     strike: Text | None = Field(None, description="An exhibit's id.")
-    after: Text | None = Field(None, description="The id of the last human ruling on this verdict, if it has one.")
+    after: Text | None = Field(None, description="The id of the last human ruling on this claim, if it has one.")

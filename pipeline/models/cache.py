@@ -34,10 +34,20 @@ class ScoreCache:
         if missing:
             rows = compute(list(missing.values()))
             fresh = {key: np.asarray(row, "<f4").tobytes() for key, row in zip(missing, rows, strict=True)}
-            with self._db() as db:
-                db.executemany("INSERT OR REPLACE INTO score_cache VALUES (?, ?)", fresh.items())
+            self._keep(fresh)
             known |= fresh
         return [np.frombuffer(known[key], "<f4") for key in keys]
+
+    def _keep(self, fresh: dict[bytes, bytes]) -> None:
+        """Without waiting for the disk, since a score that a power cut loses is only worked out again."""
+        db = self._db()
+        usual = db.execute("PRAGMA synchronous").fetchone()[0]
+        db.execute("PRAGMA synchronous = NORMAL")
+        try:
+            with db:
+                db.executemany("INSERT OR REPLACE INTO score_cache VALUES (?, ?)", fresh.items())
+        finally:
+            db.execute(f"PRAGMA synchronous = {usual}")
 
     def _stored(self, key: bytes) -> bytes | None:
         row = self._reuse and self._db().execute("SELECT scores FROM score_cache WHERE key = ?", (key,)).fetchone()

@@ -15,7 +15,19 @@ from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.verdicts import DISPUTED, NOT_ENOUGH_INFO, VERDICTS
 
 ERROR = "ERROR"
-_IF_SET = ("error", "corpus", "place", "ocr", "cells", "date", "human_ruling", "against", "also")
+_IF_SET = (
+    "error",
+    "corpus",
+    "place",
+    "ocr",
+    "cells",
+    "date",
+    "human_ruling",
+    "out_of_date",
+    "superseded_by",
+    "against",
+    "also",
+)
 _BAD_CITATIONS = ("no_such_exhibit", "not_in_source", "uncited")
 
 
@@ -130,10 +142,22 @@ class Verdict:
     columns: dict[str, Any] = field(default_factory=dict)  # the others of its row
     human_ruling: HumanRuling | None = None  # the latest on this claim. `verdict` stays the court's.
     why: Why = field(default_factory=Why)
+    out_of_date: bool = False  # a document that it read has since been changed or removed
+    superseded_by: str | None = None  # the current verdict on its claim, if that is another
+
+    @property
+    def standing(self) -> str:
+        return standing_answer(self.verdict, self.human_ruling)
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `verify -o OUT.jsonl` writes."""
-        return as_row(self, () if self.trace else ("trace", "dissent"))
+        ruled = {"standing": self.standing} if self.human_ruling and "standing" not in self.columns else {}
+        return as_row(self, () if self.trace else ("trace", "dissent")) | ruled
+
+
+def standing_answer(verdict: str, human: HumanRuling | None) -> str:
+    """The one that counts: a person's, unless it was given on other evidence, and else the court's."""
+    return human.verdict if human and not human.stale else verdict
 
 
 def as_row(result: Any, without: Sequence[str] = ()) -> dict[str, Any]:

@@ -12,12 +12,13 @@ from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import CollisionError, InputError
 from claimcourt.pipeline.inputs.claimfiles import label_of
 from claimcourt.pipeline.results.verdicts import HumanRuling
-from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, human_ruling, human_ruling_on
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record
+from claimcourt.pipeline.run.human_rulings import ClaimRulings, human_ruling
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.pipeline.storage.records import intact_record
-from claimcourt.provenance import reviews
+from claimcourt.provenance import acts, redactions, reviews
 from claimcourt.provenance.entries import Entry, Review, header_of
-from claimcourt.provenance.record import entry_hash, seal_over
+from claimcourt.provenance.record import entry_hash
 
 LONGEST = {"name": 100, "reason": 4000}
 
@@ -33,48 +34,57 @@ def rule_on(
 ) -> HumanRuling:
     if overrule is not None and strike is not None:
         raise InputError("Either overrule or strike an exhibit. To do both, rule twice.")
-    reviewer, reason = _filled("name", reviewer), _filled("reason", reason)
-    (name, entries), key = claim_record(storage, verdict_id), storage.keyring.signing_key()
-    earlier = human_ruling_on(storage, name)
-    with storage.db as db:
-        db.execute("BEGIN IMMEDIATE")  # so that nobody rules between this look and this write
-        last = next((review for _, review in reversed(storage.log.reviews(name))), None)
-        if last is None and earlier and (after or not earlier.stale):
-            _followed(storage.log.reviews(earlier.of)[-1][1], after)  # it was made on another hearing of the claim
-            after = None
-        previous = _followed(last, after)
-        struck = [*(last["struck"] if last else ())]
+    reviewer, reason = filled("name", reviewer), filled("reason", reason)
+    verdict = None if overrule is None else label_of(overrule, "The ruling")
+    _ = storage.log
+    with storage.appending() as append:  # so that nobody rules between this look and this write
+        name, entries = claim_record(storage, verdict_id)
+        if storage.log.acts(acts.WITHDRAW, name):
+            raise InputError(f"Verdict {name} has been withdrawn. Check the claim again, and rule on that verdict.")
+        rulings = CurrentVerdicts(storage).rulings(name)
+        standing = rulings.on(name)
+        _require_seen(
+            rulings, after, is_old_news=bool(standing and standing.stale and _predates(storage, rulings, name))
+        )
+        struck = rulings.struck(name)
         struck += [] if strike is None else [_exhibit(strike, entries, struck)]
-        action = reviews.STRIKE if strike is not None else reviews.CONFIRM if overrule is None else reviews.OVERRULE
-        found = reviews.verdict_without(entries, struck) if overrule is None else label_of(overrule, "The ruling")
+        keeps_overrule = bool(strike is not None and standing and not standing.stale) and reviews.is_a_person_s_own(
+            rulings.all[-1]
+        )
+        verdict = rulings.all[-1]["verdict"] if keeps_overrule else verdict or _worked_out(entries, struck)
+        own = [one for one in rulings.all if one["of"] == name]
         review: Review = {
             "kind": "review",
             "id": "review",
-            "format": reviews.REVIEW_FORMAT,
+            "format": reviews.UNDER_AN_OVERRULE if keeps_overrule else reviews.REVIEW_FORMAT,
             "of": name,
-            "seal": entry_hash(seal_over(entries)).hex(),
-            "after": previous,
-            "action": action,
-            "verdict": found,
+            "seal": entry_hash(redactions.original_seal(entries)).hex(),
+            "after": reviews.review_id(own[-1]) if own else None,
+            "action": reviews.STRIKE
+            if strike is not None
+            else reviews.CONFIRM
+            if overrule is None
+            else reviews.OVERRULE,
+            "verdict": verdict,
             "struck": struck,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "reviewer": reviewer,
             "reason": reason,
         }
-        storage.log.append([review], key)
-    storage.witness.follow(storage.log)
+        append([review])
+        CurrentVerdicts(storage)  # which catches up
     return human_ruling(review)
 
 
 def labels(storage: Storage) -> Iterator[dict[str, Any]]:
     """A row of a labelled file for each claim whose human ruling is on the evidence as it was last heard.
 
-    A row can't hold `as_of`, so a claim that was heard with one is left out.
+    A row can't hold `as_of`, so a claim that was heard with one is left out, as is one whose evidence was erased.
     """
-    for listed in reversed(CurrentVerdicts(storage.db).latest() if storage.exists else []):
+    for listed in reversed(CurrentVerdicts(storage).latest(ruled=True) if storage.exists else []):
         if (human := listed.human_ruling) and not human.stale:
             _, entries = intact_record(storage, listed.verdict_id)
-            if "as_of" in header_of(entries):
+            if "as_of" in header_of(entries) or redactions.is_redacted(entries):
                 continue
             row = {"id": listed.verdict_id, "claim": listed.claim, "label": human.verdict, "reviewer": human.reviewer}
             if header_of(entries).get("context"):
@@ -85,17 +95,28 @@ def labels(storage: Storage) -> Iterator[dict[str, Any]]:
                 yield row | {"sources": list(map(json.loads, header_of(entries).get("sources", ())))}
 
 
-def _followed(last: Review | None, after: str | None) -> str | None:
-    """The id of the ruling that a new one follows, provided that its maker has seen that."""
-    previous, seen = reviews.review_id(last) if last else None, (after or "").strip().lower() or None
-    if last and seen != previous:
+def _require_seen(rulings: ClaimRulings, after: str | None, is_old_news: bool) -> None:
+    """That the maker of a ruling has seen the last on its claim, whichever verdict that was made on."""
+    last, seen = next(reversed(rulings.all), None), (after or "").strip().lower() or None
+    if last and seen != reviews.review_id(last) and (seen or not is_old_news):
         raise CollisionError(
             f"{last['reviewer']} has already {reviews.described(last)}, at {last['created']}: “{last['reason']}” "
-            f"Yours was not recorded. To rule all the same, do so after ruling {previous}."
+            f"Yours was not recorded. To rule all the same, do so after ruling {reviews.review_id(last)}."
         )
     if seen and not last:
         raise InputError(f"Nobody has ruled on this verdict, so there is no ruling {after!r} to follow.")
-    return previous
+
+
+def _predates(storage: Storage, rulings: ClaimRulings, name: str) -> bool:
+    """Whether the last ruling was made before this verdict became its claim's current one."""
+    query = "SELECT 1 FROM claims JOIN docket USING (position) WHERE id = ? AND since > ?"
+    return bool(storage.db.execute(query, (name, rulings.placed[-1][0])).fetchone())
+
+
+def _worked_out(entries: list[Entry], struck: list[str]) -> str:
+    if redactions.has_lost_its_sums(entries):
+        raise InputError("The figures that this verdict rests on were erased. Check the claim again, or overrule it.")
+    return reviews.verdict_without(entries, struck)
 
 
 def _exhibit(given: str, entries: list[Entry], struck: list[str]) -> str:
@@ -105,9 +126,9 @@ def _exhibit(given: str, entries: list[Entry], struck: list[str]) -> str:
     return name
 
 
-def _filled(what: str, text: str) -> str:
+def filled(what: str, text: str, noun: str = "ruling") -> str:
     if not (kept := " ".join(storable(text).split())):
-        raise InputError(f"A ruling needs a {what}. Fill it in.")
+        raise InputError(f"A {noun} needs a {what}. Fill it in.")
     if len(kept) > LONGEST[what]:
         raise InputError(f"The {what} is over the limit of {LONGEST[what]:,} characters. Shorten it.")
     return kept

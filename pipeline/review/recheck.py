@@ -13,11 +13,11 @@ from claimcourt.pipeline.court.searches import searches_for
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.verdicts import Verdict
-from claimcourt.pipeline.review.staleness import changed_sources
 from claimcourt.pipeline.run.batch import Batch
-from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record
 from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.setup import set_up_court
+from claimcourt.pipeline.run.staleness import changed_sources
 from claimcourt.pipeline.storage.records import intact_record
 from claimcourt.provenance.entries import Entry, Header, header_of
 
@@ -44,10 +44,18 @@ class Recheck:
     failures: list[str] = field(default_factory=list)
 
 
-def recheck(resources: Resources, progress: Callable[[], None]) -> Recheck:
+def recheck(resources: Resources, progress: Callable[[], None], only: str | None = None) -> Recheck:
+    """`only` is a verdict whose claim is heard again if the corpus has changed at all."""
     snapshot, by_court = resources.corpus().snapshot(), defaultdict(list)
     snapshot.require_documents()
-    outdated = CurrentVerdicts(resources.db).outdated(snapshot.name, snapshot.version)
+    listings = CurrentVerdicts(resources)
+    if only is None:
+        outdated = listings.outdated(snapshot.name, snapshot.version)
+    else:
+        name, entries = claim_record(resources, only)
+        if (header_of(entries)["corpus"] or {}).get("name") != snapshot.name:
+            raise InputError(f"Verdict {name} was not checked against corpus {snapshot.name!r}.")
+        outdated = [listings.newer(name) or name]
     report = Recheck(len(outdated))
     for name in outdated:
         try:
@@ -64,12 +72,17 @@ def recheck(resources: Resources, progress: Callable[[], None]) -> Recheck:
             )
             continue
         batch.scope.sources_may_be_gone = True
-        _hear_again(resources, batch, names, report, progress)
+        _hear_again(resources, batch, names, report, progress, only is not None)
     return report
 
 
 def _hear_again(
-    resources: Resources, batch: Batch, names: Sequence[str], report: Recheck, progress: Callable[[], None]
+    resources: Resources,
+    batch: Batch,
+    names: Sequence[str],
+    report: Recheck,
+    progress: Callable[[], None],
+    surely: bool,
 ) -> None:
     affected: list[tuple[Claim, Verdict, dict[str, str]]] = []
     for name in names:
@@ -78,7 +91,7 @@ def _hear_again(
         old = verdicts.from_record(name, claim.text, name, entries)
         documents = dict(_newer_documents(resources, batch, claim, entries))
         documents |= {source["doc_id"]: fate for source, fate in changed_sources(resources.db, entries)}
-        if documents or "crowded" in old.flags:
+        if surely or documents or "crowded" in old.flags:
             affected.append((claim, old, documents))
         else:
             progress()

@@ -18,6 +18,7 @@ from claimcourt.provenance.checks import Outcome
 from claimcourt.provenance.entries import Entry, ExhibitId, ReadingId
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
+from claimcourt.provenance.redactions import is_redacted
 
 # How far rounding moves a score: by the coarser of the two runs' precisions.
 _ROUNDING = {"float32": 0.001, "bfloat16": 0.08, "int8": 0.2}
@@ -25,6 +26,8 @@ _MOST_NAMED = 5
 
 
 def replayed(storage: Storage, entries: Sequence[Entry]) -> Outcome:
+    if is_redacted(entries):
+        return "skipped", "text that was read has been erased"
     graph = EvidenceGraph(entries)
     recorded, seats = graph["header"]["models"], {one["name"]: one for one in graph["header"]["settings"]["seats"]}
     readings: list[Any] = [reading for reading in graph.all("reading") if "reader" in seats[reading["seat"]]]

@@ -1,39 +1,39 @@
-"""A claim's current verdict: the last in the log for the same words and scope, with any person's ruling on it.
+"""What stands on a claim. Every list, total, filter, download and report goes by this.
 
-A ruling on an earlier verdict carries over, and is stale if the verdict or the sources cited have changed since.
-The `docket` table has a line for each verdict, and its `matter` column says which claim that is on.
+- A claim is its words, and where they were looked for.
+- Its current verdict is the one last given for it: newly sealed, or stored and reinstated by a leaf of the log.
+- Its human ruling is the last on any of its verdicts. That is stale if it was made on another outcome: another
+  verdict, or other cited sources.
+- Its standing answer is the human ruling's, unless there is none or that is stale. Then it is the current verdict's.
+- A verdict is out of date while a document that it read is changed or gone.
 """
 
 from __future__ import annotations
 
-import json
 import sqlite3
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from claimcourt.corpora.documents import sha256
 from claimcourt.errors import InputError
 from claimcourt.pipeline.results import verdicts
-from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
+from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict, standing_answer
+from claimcourt.pipeline.run.docket import Docket, is_question, matter_of
+from claimcourt.pipeline.run.human_rulings import ClaimRulings
+from claimcourt.pipeline.run.staleness import changed_sources
 from claimcourt.pipeline.storage.folder import Storage
-from claimcourt.pipeline.storage.records import intact_record, intact_reviews
-from claimcourt.provenance.checks import MALFORMED
+from claimcourt.pipeline.storage.records import changed_record, intact_record
 from claimcourt.provenance.entries import Entry, Review, header_of
 from claimcourt.provenance.log import Log
-from claimcourt.provenance.reviews import review_id
-from claimcourt.provenance.verdicts import DISPUTED
 
-LOW_CONFIDENCE = 0.7
-HARMLESS_FLAGS = ("weak_mark", "tokens_estimated")
-_LEAVES_PER_COMMIT = 500
-_LATEST = "position = (SELECT MAX(position) FROM docket later WHERE later.matter = docket.matter)"
+CLAIMS = "claims JOIN docket USING (position)"
+LISTED = "docket.id, claims.matter, claim, verdict, claims.confidence, claims.flags, ruling, out_of_date"
+QUEUE_ORDER = "rank, claims.confidence, claims.position"
 
 
 @dataclass(frozen=True)
 class Listing:
-    """One verdict in a list."""
+    """One claim in a list, with its current verdict. `standing` is the answer that counts."""
 
     verdict_id: str
     claim: str
@@ -41,78 +41,84 @@ class Listing:
     confidence: float
     flags: list[str]
     human_ruling: HumanRuling | None = None
+    out_of_date: bool = False
+    standing: str = ""
 
-
-def is_doubtful(verdict: str, confidence: float, flags: Sequence[str]) -> bool:
-    return verdict == DISPUTED or confidence < LOW_CONFIDENCE or any(flag not in HARMLESS_FLAGS for flag in flags)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "standing", standing_answer(self.verdict, self.human_ruling))
 
 
 class CurrentVerdicts:
-    """It is derived from the log, and catches up with it when opened."""
+    """It catches up with the log and the corpora when opened."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-        self._log = Log(db)
-        self._catch_up()
-        self._reviewed = self._log.reviewed()
-        query = "SELECT DISTINCT matter FROM json_each(?) reviewed JOIN docket ON docket.id = reviewed.value"
-        self._reviewed_claims = {row[0] for row in db.execute(query, (json.dumps(list(self._reviewed)),))}
+    def __init__(self, storage: Storage) -> None:
+        self.db = storage.db
+        self._log = Log(self.db, storage.keyring)
+        if Docket(self.db, self._log).is_behind():
+            self.db = storage.derived
+            self._log = Log(self.db, storage.keyring)
+            Docket(self.db, self._log).catch_up()
 
-    def latest(self) -> list[Listing]:
-        """The last verdict on each claim, newest first."""
-        return list(
-            map(self._listing, self._db.execute(f"SELECT * FROM docket WHERE {_LATEST} ORDER BY position DESC"))
-        )
+    def latest(self, ruled: bool = False) -> list[Listing]:
+        """Each claim, or each with a human ruling, the one last answered first."""
+        where = "WHERE ruling IS NOT NULL" if ruled else ""
+        return list(map(self.listed, self.db.execute(f"SELECT {LISTED} FROM {CLAIMS} {where} ORDER BY since DESC")))
 
-    def listing(self, verdict_id: str) -> Listing | None:
-        row = self._db.execute("SELECT * FROM docket WHERE id = ?", (verdict_id,)).fetchone()
-        return self._listing(row) if row else None
-
-    def queue(self) -> list[Listing]:
+    def queue(self, offset: int = 0, limit: int = -1) -> list[Listing]:
         """First those whose human ruling was made on other evidence, and then the least sure."""
-        query = f"""SELECT * FROM docket WHERE (doubtful OR matter IN (SELECT value FROM json_each(?))) AND {_LATEST}
-                    ORDER BY confidence, position"""
-        listed = map(self._listing, self._db.execute(query, (json.dumps(list(self._reviewed_claims)),)))
-        waiting = [one for one in listed if one.human_ruling is None or one.human_ruling.stale]
-        return sorted(waiting, key=lambda one: one.human_ruling is None)
+        query = f"SELECT {LISTED} FROM {CLAIMS} WHERE waiting ORDER BY {QUEUE_ORDER} LIMIT ? OFFSET ?"
+        return list(map(self.listed, self.db.execute(query, (limit, offset)).fetchall()))
+
+    def waiting(self, besides: str | None = None) -> int:
+        """How many claims are in the queue, besides that of one verdict."""
+        own = self._claim(besides)
+        total = self.db.execute("SELECT COUNT(*) FROM claims INDEXED BY claims_in_the_queue WHERE waiting").fetchone()
+        return int(total[0]) - bool(own and own["waiting"])
+
+    def next_in_queue(self, verdict_id: str) -> str | None:
+        """After where its claim stands, or stood until it was ruled on. From the end it goes round to the start."""
+        own = self._claim(verdict_id)
+        place = (own["rank"], own["confidence"], own["position"]) if own else (-1, 0, 0)
+        for side in "><":
+            query = f"SELECT id FROM {CLAIMS} WHERE waiting AND ({QUEUE_ORDER}) {side} (?, ?, ?) ORDER BY {QUEUE_ORDER}"
+            if found := self.db.execute(f"{query} LIMIT 1", place).fetchone():
+                return str(found[0])
+        return None
 
     def newer(self, verdict_id: str) -> str | None:
-        """The last verdict on the same claim, if that is another."""
-        query = f"SELECT id FROM docket WHERE matter = (SELECT matter FROM docket WHERE id = ?) AND {_LATEST}"
-        return next((row[0] for row in self._db.execute(query, (verdict_id,)) if row[0] != verdict_id), None)
+        """The current verdict on the same claim, if that is another."""
+        own = self._claim(verdict_id)
+        return str(own["id"]) if own and own["id"] != verdict_id else None
 
     def outdated(self, corpus: str, version: str) -> list[str]:
-        """The last verdicts that were heard on another version of the corpus."""
-        query = f"SELECT id FROM docket WHERE corpus = ? AND version != ? AND {_LATEST} ORDER BY position"
-        return [row[0] for row in self._db.execute(query, (corpus, version))]
+        """The current verdicts that were heard on another version of the corpus, or are out of date all the same."""
+        query = f"SELECT id FROM {CLAIMS} WHERE corpus = ? AND (version != ? OR out_of_date) ORDER BY position"
+        return [row[0] for row in self.db.execute(query, (corpus, version))]
 
-    def _listing(self, row: sqlite3.Row) -> Listing:
-        human = self._human_ruling(row) if row["matter"] in self._reviewed_claims else None
-        return Listing(row["id"], row["claim"], row["verdict"], row["confidence"], row["flags"].split(), human)
+    def out_of_date(self, corpus: str) -> int:
+        query = f"SELECT COUNT(*) FROM {CLAIMS} WHERE out_of_date AND corpus = ?"
+        return int(self.db.execute(query, (corpus,)).fetchone()[0])
 
-    def _human_ruling(self, row: sqlite3.Row) -> HumanRuling | None:
-        """The last on this verdict, or else on the nearest earlier one of the same claim."""
-        query = "SELECT id, outcome FROM docket WHERE matter = ? AND position <= ? ORDER BY position DESC"
-        for name, outcome in self._db.execute(query, (row["matter"], row["position"])).fetchall():
-            if name in self._reviewed:
-                return human_ruling(intact_reviews(self._log, name)[-1], stale=outcome != row["outcome"])
-        return None
+    def rulings(self, verdict_id: str) -> ClaimRulings:
+        row = self.db.execute("SELECT matter FROM docket WHERE id = ?", (verdict_id,)).fetchone()
+        return ClaimRulings(self.db, self._log, row[0] if row else "")
 
-    def _catch_up(self) -> None:
-        query = "SELECT position, id FROM log WHERE position >= (SELECT leaves FROM docketed) ORDER BY position LIMIT ?"
-        while new := self._db.execute(query, (_LEAVES_PER_COMMIT,)).fetchall():
-            lines = [(position, name, *line) for position, name in new if (line := self._line(name))]
-            with self._db:
-                self._db.executemany("INSERT OR REPLACE INTO docket VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", lines)
-                self._db.execute("UPDATE docketed SET leaves = MAX(leaves, ?)", (new[-1][0] + 1,))
+    def listed(self, row: sqlite3.Row) -> Listing:
+        """From the columns in `LISTED`."""
+        is_ruled = row["ruling"] is not None
+        human = ClaimRulings(self.db, self._log, row["matter"]).on(row["id"]) if is_ruled else None
+        found = row["claim"], row["verdict"], row["confidence"], row["flags"].split()
+        return Listing(row["id"], *found, human, bool(row["out_of_date"]))
 
-    def _line(self, name: str) -> tuple[object, ...] | None:
-        """None for a review, a question, or a record that is damaged."""
-        entries = self._log.intact_entries(name)
-        with suppress(*MALFORMED):
-            if entries and header_of(entries)["kind"] == "header" and not is_question(entries):
-                return _line(entries, verdicts.from_record("", header_of(entries)["claim"], name, entries))
-        return None
+    def as_it_stands(self, verdict: Verdict, entries: Sequence[Entry]) -> Verdict:
+        """With all that has happened to it since it was sealed."""
+        name = str(verdict.verdict_id)
+        human, is_old = self.rulings(name).on(name), bool(changed_sources(self.db, entries))
+        return replace(verdict, human_ruling=human, out_of_date=is_old, superseded_by=self.newer(name))
+
+    def _claim(self, verdict_id: str | None) -> Any:
+        query = f"SELECT claims.*, id FROM {CLAIMS} WHERE claims.matter = (SELECT matter FROM docket WHERE id = ?)"
+        return self.db.execute(query, (verdict_id,)).fetchone()
 
 
 def claim_record(storage: Storage, verdict_id: str) -> tuple[str, list[Entry]]:
@@ -123,44 +129,30 @@ def claim_record(storage: Storage, verdict_id: str) -> tuple[str, list[Entry]]:
 
 
 def stored_verdict(storage: Storage, verdict_id: str, listings: CurrentVerdicts | None = None) -> Verdict:
+    """That very one, even if it has been superseded."""
+    return _verdict(listings or CurrentVerdicts(storage), *claim_record(storage, verdict_id))
+
+
+def current_verdict(storage: Storage, verdict_id: str, listings: CurrentVerdicts) -> Verdict:
+    """The current one on the same claim."""
     name, entries = claim_record(storage, verdict_id)
-    return with_human_ruling(storage, verdicts.from_record(name, header_of(entries)["claim"], name, entries), listings)
+    if newer := listings.newer(name):
+        matter, (name, entries) = matter_of(header_of(entries)), claim_record(storage, newer)
+        if matter_of(header_of(entries)) != matter:  # the docket is not signed
+            raise changed_record(name)
+    return _verdict(listings, name, entries)
 
 
-def with_human_ruling(storage: Storage, verdict: Verdict, listings: CurrentVerdicts | None = None) -> Verdict:
-    return replace(verdict, human_ruling=human_ruling_on(storage, str(verdict.verdict_id), listings))
-
-
-def human_ruling_on(storage: Storage, name: str, listings: CurrentVerdicts | None = None) -> HumanRuling | None:
-    listed = (listings or CurrentVerdicts(storage.db)).listing(name) if storage.log.has_reviews() else None
-    return listed.human_ruling if listed else None
+def with_human_ruling(storage: Storage, verdict: Verdict) -> Verdict:
+    return CurrentVerdicts(storage).as_it_stands(verdict, storage.log.entries(str(verdict.verdict_id)))
 
 
 def standing_reviews(storage: Storage, name: str) -> list[Review]:
-    """A verdict's own, or else those of an earlier hearing of its claim that came out the same."""
-    if own := intact_reviews(storage.log, name):
-        return own
-    earlier = human_ruling_on(storage, name)
-    return intact_reviews(storage.log, earlier.of) if earlier and not earlier.stale else []
+    """Every ruling on a verdict's claim. If the last was made on another outcome, only the verdict's own."""
+    rulings = CurrentVerdicts(storage).rulings(name)
+    last = rulings.on(name)
+    return [one for one in rulings.all if one["of"] == name or (last and not last.stale)]
 
 
-def is_question(entries: Sequence[Entry]) -> bool:
-    return any("options" in entry for entry in entries if entry["kind"] == "premise")
-
-
-def human_ruling(review: Review, stale: bool = False) -> HumanRuling:
-    stated: dict[str, Any] = {
-        name: review[name] for name in ("of", "action", "verdict", "reviewer", "reason", "created", "struck")
-    }
-    return HumanRuling(review_id(review), **stated, stale=stale)
-
-
-def _line(entries: Sequence[Entry], verdict: Verdict) -> tuple[object, ...]:
-    header, cited = header_of(entries), {item.doc_id for item in verdict.evidence}
-    corpus = header.get("corpus") or {}
-    subject = [header["claim"], corpus.get("name"), *map(header.get, ("context", "sources", "as_of"))]
-    sources = sorted(one["sha256"] for one in entries if one["kind"] == "source" and one["doc_id"] in cited)
-    hashes = sha256(json.dumps(subject)), sha256(json.dumps([verdict.verdict, sources]))
-    doubtful = is_doubtful(verdict.verdict, verdict.confidence, verdict.flags)
-    found = verdict.claim, verdict.verdict, verdict.confidence, " ".join(verdict.flags), doubtful
-    return *hashes, corpus.get("name"), corpus.get("version"), *found
+def _verdict(listings: CurrentVerdicts, name: str, entries: Sequence[Entry]) -> Verdict:
+    return listings.as_it_stands(verdicts.from_record(name, header_of(entries)["claim"], name, entries), entries)

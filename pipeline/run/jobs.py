@@ -13,13 +13,12 @@ from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError, NotFoundError, WorkspaceError
 from claimcourt.pipeline.inputs.claims import Claim, Unreadable
 from claimcourt.pipeline.results import verdicts
-from claimcourt.pipeline.results.verdicts import ERROR, Cost, Verdict
-from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, Listing, stored_verdict
+from claimcourt.pipeline.results.verdicts import Cost, Verdict
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, current_verdict
 from claimcourt.pipeline.storage.folder import Storage
 
 MOST_ROWS = 20_000
-WAITING = "WAITING"
-_JOBS = """SELECT id, name, corpus, effort, created, failure, COUNT(*), COUNT(COALESCE(verdict_id, error))
+_JOBS = """SELECT id, name, corpus, effort, created, failure, COUNT(*), COUNT(COALESCE(verdict_id, error)), cancelled
            FROM batches JOIN batch_rows ON batch = id {} GROUP BY id ORDER BY batches.rowid DESC"""
 
 
@@ -33,19 +32,13 @@ class Job:
     failure: str | None
     total: int
     done: int
+    cancelled: bool
 
     @property
     def status(self) -> str:
-        return "done" if self.done == self.total else "failed" if self.failure else "running"
-
-
-@dataclass(frozen=True)
-class JobRow:
-    """One that is not finished has the verdict WAITING."""
-
-    id: str
-    listing: Listing
-    error: str | None
+        if self.done == self.total:
+            return "done"
+        return "cancelled" if self.cancelled else "failed" if self.failure else "running"
 
 
 class Jobs:
@@ -58,9 +51,9 @@ class Jobs:
         if not 1 <= len(taken) <= MOST_ROWS:
             raise InputError(f"A batch here has 1 to {MOST_ROWS:,} rows. Split it, or use `claimcourt verify`.")
         created = datetime.now(UTC).isoformat(timespec="seconds")
-        with self._db as db:
+        with self._storage.writing() as db:
             db.execute(
-                "INSERT INTO batches VALUES (?, ?, ?, ?, ?, NULL)", (job_id, storable(name), corpus, effort, created)
+                "INSERT INTO batches VALUES (?, ?, ?, ?, ?, NULL, 0)", (job_id, storable(name), corpus, effort, created)
             )
             stored = ((job_id, number, *_stored(number, row)) for number, row in enumerate(taken, 1))
             db.executemany("INSERT INTO batch_rows VALUES (?, ?, ?, ?, ?, NULL, ?)", stored)
@@ -93,24 +86,26 @@ class Jobs:
         with self._db as db:
             db.execute("UPDATE batches SET failure = ? WHERE id = ?", (failure, job.id))
 
-    def rows(self, job: Job) -> list[JobRow]:
-        query = "SELECT row_id, claim, verdict_id, error FROM batch_rows WHERE batch = ? ORDER BY number"
-        stored, listings, found = self._db.execute(query, (job.id,)).fetchall(), CurrentVerdicts(self._db), []
-        for row_id, claim, name, error in stored:
-            listed = listings.listing(name) if name else None
-            found.append(
-                JobRow(row_id, listed or Listing("", claim, ERROR if error or name else WAITING, 0.0, []), error)
-            )
-        return found
+    def cancel(self, job: Job) -> None:
+        """The rows that are finished stay. It can be taken up again."""
+        with self._storage.writing() as db:
+            db.execute("UPDATE batches SET cancelled = 1 WHERE id = ?", (job.id,))
+
+    def resume(self, job: Job) -> None:
+        with self._storage.writing() as db:
+            db.execute("UPDATE batches SET failure = NULL, cancelled = 0 WHERE id = ?", (job.id,))
+
+    def is_cancelled(self, job: Job) -> bool:
+        return bool(self._db.execute("SELECT cancelled FROM batches WHERE id = ?", (job.id,)).fetchone()[0])
 
     def verdicts(self, job: Job, offset: int = 0, limit: int = MOST_ROWS) -> Iterator[Verdict]:
-        """Of the rows that are finished, in order."""
+        """For the rows that are finished, in order: the current verdict on each one's claim."""
         query = """SELECT * FROM batch_rows WHERE batch = ? AND COALESCE(verdict_id, error) IS NOT NULL
                    ORDER BY number LIMIT ? OFFSET ?"""
-        stored, listings = self._db.execute(query, (job.id, limit, offset)).fetchall(), CurrentVerdicts(self._db)
+        stored, listings = self._db.execute(query, (job.id, limit, offset)).fetchall(), CurrentVerdicts(self._storage)
         for row in stored:
             if row["verdict_id"]:
-                verdict = stored_verdict(self._storage, row["verdict_id"], listings)
+                verdict = current_verdict(self._storage, row["verdict_id"], listings)
             else:
                 verdict = verdicts.failed("", "", row["error"], Cost())
             yield replace(verdict, id=row["row_id"], claim=row["claim"], columns=json.loads(row["given"])["columns"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -91,6 +91,7 @@ class Resources(Storage):
         if date is not None:
             days(date)
         trust = None if trust is None else trust_level(trust)
+        self.require_writable()
         corpus = Corpus.create(self.db, self.corpus_name, self._embedder_name)
         with held(self.folder / "ingest.lock", f"ingesting into corpus {corpus.name!r}"):
             self._require_same_embedder(corpus.name)
@@ -117,6 +118,7 @@ class Resources(Storage):
     def set_trust(self, level: str, sources: Sequence[SourceFilter]) -> int:
         """All of them, or none if one of the `sources` matches nothing."""
         level, corpus = trust_level(level), self.corpus()
+        self.require_writable()
         with held(self.folder / "ingest.lock", f"changing trust in corpus {corpus.name!r}"):
             labels, chosen = [label for _, label in corpus.snapshot().labels()], set[str]()
             for wanted in sources:
@@ -124,6 +126,10 @@ class Resources(Storage):
                     raise unknown_document(str(wanted), corpus.name)
                 chosen |= found
             return corpus.set_trust(sorted(chosen), level)
+
+    def remove(self, doc_ids: Iterable[str]) -> None:
+        self.require_writable()
+        self.corpus().remove(doc_ids)
 
     def reindex(self, progress: Callable[[], None]) -> bool:
         """Returns whether the corpus needed it."""
@@ -156,8 +162,20 @@ class Resources(Storage):
             from claimcourt.corpora.indexing import open_index
 
             self._require_same_embedder(snapshot.name)
-            index = self._indexes[snapshot.name] = open_index(snapshot, self.folder / "indexes")
+            index = self._indexes[snapshot.name] = open_index(snapshot, self._index_root(snapshot))
         return index
+
+    def _index_root(self, snapshot: Snapshot) -> Path:
+        """tantivy writes a lock file even to read, so a workspace that is read-only is searched from a copy."""
+        from claimcourt.corpora.indexing import copy_index
+
+        if not self.is_read_only:
+            return self.folder / "indexes"
+        with suppress(OSError):
+            copy_index(snapshot, self.folder / "indexes", self.scratch / "indexes")
+        for folder in filter(Path.is_dir, self.scratch.rglob("*")):
+            folder.chmod(0o700)
+        return self.scratch / "indexes"
 
     def calibration(self) -> Calibration:
         if self.config.readers == "published":

@@ -35,7 +35,7 @@ class Scope:
         self.sources_may_be_gone = False  # in a recheck, where that is a finding and not a slip
         self.has_corpora = True  # not for questions that are decided on no evidence
         self.as_of = as_of
-        self._dated: dict[str, CorpusIndex] = {}
+        self._indexes: dict[str, CorpusIndex] = {}
         self._resources = resources
         self._seats = seats
         self._pool = lru_cache(maxsize=1)(partial(Pool, embedder=embedder))  # an answer's sentences share one
@@ -63,12 +63,14 @@ class Scope:
         return indexes
 
     def _index(self, snapshot: Snapshot) -> CorpusIndex:
-        if (day := self.as_of) is None:
-            return self._resources.index(snapshot)
-        if snapshot.name not in self._dated:
-            rows = [row for row, document in snapshot.labels() if not is_later(document, day)]
-            self._dated[snapshot.name] = replace(self._resources.index(snapshot), among=snapshot.passage_ids(rows))
-        return self._dated[snapshot.name]
+        """Kept open, because an ingest meanwhile replaces its files, and it would have to be built again."""
+        if snapshot.name not in self._indexes:
+            index = self._resources.index(snapshot)
+            if (day := self.as_of) is not None:
+                rows = [row for row, document in snapshot.labels() if not is_later(document, day)]
+                index = replace(index, among=snapshot.passage_ids(rows))
+            self._indexes[snapshot.name] = index
+        return self._indexes[snapshot.name]
 
     def stated(self, claim: Claim) -> dict[str, Any]:
         """The same, as the header states it."""

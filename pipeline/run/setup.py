@@ -41,6 +41,4 @@ def court_of(
     exchange = Exchange(
         resources.connect, resources.hardware.floats, reuse=cache, concurrency=concurrency, max_tokens=max_tokens
     )
-    return Court(
-        resources.runtime(calibration, reuse=cache), rules, calibration, exchange, resources.keyring.watermark_secret
-    )
+    return Court(resources.runtime(calibration, reuse=cache), rules, calibration, exchange, resources.watermark_secret)

@@ -9,8 +9,7 @@ from claimcourt.errors import RecordError, WorkspaceError
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.bundle import Bundle
 from claimcourt.provenance.checks import MALFORMED
-from claimcourt.provenance.entries import Entry, Review, header_of
-from claimcourt.provenance.log import Log
+from claimcourt.provenance.entries import Entry, header_of
 from claimcourt.provenance.record import seal_over, verdict_id
 from claimcourt.provenance.shapes import malformation
 from claimcourt.provenance.watermark.keys import Keys, recovered
@@ -21,12 +20,10 @@ def bundle_of(storage: Storage, name: str, with_sources: bool) -> Bundle:
     bundle = log.bundle(log.resolve(name))
     if with_sources:
         from claimcourt.corpora.store import stored_text
+        from claimcourt.provenance import contents
 
-        sources = [entry for entry in bundle["entries"] if isinstance(entry, dict) and entry.get("kind") == "source"]
-        # A text that has been deleted from the database comes back empty, and so fails the audit.
-        bundle["sources"] = {
-            digest: stored_text(storage.db, digest) or "" for digest in (str(s.get("sha256")) for s in sources)
-        }
+        # A text that has been deleted from the database, and not erased, comes back empty and so fails the audit.
+        bundle["sources"] = {one: stored_text(storage.db, one) or "" for one in contents.digests(bundle["entries"])}
     return bundle
 
 
@@ -35,14 +32,7 @@ def intact_record(storage: Storage, name: str) -> tuple[str, list[Entry]]:
     name = storage.log.resolve(name)
     if entries := storage.log.intact_entries(name):
         return name, entries
-    raise _changed(name)
-
-
-def intact_reviews(log: Log, name: str) -> list[Review]:
-    reviews = [review for _, review in log.reviews(name)]
-    if not all(log.intact_entries(verdict_id(seal_over([review]))) for review in reviews):
-        raise _changed(name)
-    return reviews
+    raise changed_record(name)
 
 
 def as_sealed(name: str, entries: list[Entry]) -> list[Entry]:
@@ -50,7 +40,7 @@ def as_sealed(name: str, entries: list[Entry]) -> list[Entry]:
     with suppress(*MALFORMED):
         if verdict_id(seal_over(entries)) == name and not malformation(entries):
             return entries
-    raise _changed(name)
+    raise changed_record(name)
 
 
 def mark_keys(storage: Storage, entries: Sequence[Entry], needed: bool = False) -> Keys:
@@ -66,7 +56,7 @@ def mark_keys(storage: Storage, entries: Sequence[Entry], needed: bool = False) 
     return keys
 
 
-def _changed(name: str) -> RecordError:
+def changed_record(name: str) -> RecordError:
     return RecordError(
         f"The record of verdict {name} has changed since it was sealed, or is malformed. `claimcourt audit` says where."
     )

@@ -37,6 +37,9 @@ def scratch_copy(resources: Resources) -> Iterator[Resources]:
         tempfile.TemporaryDirectory(prefix="claimcourt-stress-") as name,
         closing(resources.beside(Path(name))) as copy,
     ):
+        copy.signing_key(), copy.watermark_secret()  # while it has no log that they could be missing from
+        for key in resources.keyring.in_use():
+            copy.keyring.trust(key)
         resources.db.backup(copy.db)
         for part in ("indexes", "tunings"):
             if (resources.folder / part).is_dir():

@@ -8,8 +8,11 @@ import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from claimcourt.provenance.checks import MALFORMED
 from claimcourt.provenance.entries import Move
+from claimcourt.provenance.leaves import StoredLeaves
 from claimcourt.provenance.watermark import words
 from claimcourt.provenance.watermark.words import Span
 
@@ -38,14 +41,22 @@ class SentenceIndex:
 
     def catch_up(self) -> None:
         """The caller commits."""
-        query = """SELECT position, body FROM entries WHERE position >= (SELECT verdicts FROM sentences_indexed)
-                   AND body LIKE '%"kind":"move"%' AND json_valid(body)"""
-        if self._db.execute("SELECT 1 FROM log WHERE position >= (SELECT verdicts FROM sentences_indexed)").fetchone():
+        behind = "SELECT position FROM log WHERE position >= (SELECT verdicts FROM sentences_indexed)"
+        if self.is_behind():
             self._db.execute("UPDATE sentences_indexed SET verdicts = verdicts")  # takes the write lock
-            texts = ((position, str(json.loads(body).get("text"))) for position, body in self._db.execute(query))
-            rows = ((digest, position) for position, text in texts for digest in _recorded(text))
-            self._db.executemany("INSERT OR IGNORE INTO sentences VALUES (?, ?)", rows)
+            for (position,) in self._db.execute(behind).fetchall():
+                self.add(position)
             self._db.execute("UPDATE sentences_indexed SET verdicts = (SELECT MAX(position) + 1 FROM log)")
+
+    def is_behind(self) -> bool:
+        query = "SELECT 1 FROM log WHERE position >= (SELECT verdicts FROM sentences_indexed)"
+        return bool(self._db.execute(query).fetchone())
+
+    def add(self, position: int) -> None:
+        for body in (one for one in StoredLeaves(self._db).read(position)[1] if b'"kind":"move"' in one):
+            with suppress(*MALFORMED):
+                rows = [(digest, position) for digest in _recorded(str(json.loads(body).get("text")))]
+                self._db.executemany("INSERT OR IGNORE INTO sentences VALUES (?, ?)", rows)
 
     def likeliest(self, text: str) -> list[str]:
         """The verdicts that hold the most of the text's sentences."""
