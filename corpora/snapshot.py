@@ -17,6 +17,8 @@ from claimcourt.corpora.places import Place
 from claimcourt.corpora.tables import Table
 from claimcourt.errors import InputError, WorkspaceError
 
+ERASED = "erased"  # the fingerprint of a version whose text is gone
+
 _LIVE = "corpus = :corpus AND added <= :generation AND (removed IS NULL OR removed > :generation)"
 
 
@@ -118,7 +120,9 @@ class Snapshot:
 
     def _load_document(self, row_id: int) -> Document:
         query = "SELECT * FROM documents JOIN texts USING (sha256) WHERE id = ?"
-        return _document(self._db.execute(query, (row_id,)).fetchone())
+        if (row := self._db.execute(query, (row_id,)).fetchone())["fingerprint"] == ERASED:
+            raise WorkspaceError(f"Document {row['doc_id']!r} was erased while this ran. Run it again.")
+        return _document(row)
 
 
 def unknown_document(doc_id: str, corpus: str) -> InputError:

@@ -54,6 +54,12 @@ COVERAGE = (
         move.cites move.argument move.check move.struck move.against move.sustained move.stop ground detail
         objection.rival objection.in_source objection.statement failure.cause fault.entry""",
     ),
+    Fields(
+        "what outside sources were asked, and where and when a page was fetched",
+        None,
+        """header.outside source.service source.fetched lookup.service lookup.to lookup.query lookup.side
+        lookup.requests lookup.found lookup.left_out lookup.failure""",
+    ),
     Fields("what language models were asked and replied", None, "call.template call.prompt call.reply call.tokens"),
     Fields(
         "which cells a sum uses and how their values are read",
@@ -64,7 +70,7 @@ COVERAGE = (
 # What was asked, and how entries name one another: these say nothing that could be false.
 _NO_ASSERTION = """kind id erased premise exhibit exhibits exhibit.source reading reckoning joint objection call heard
     shown header.format header.nonce header.claim header.watermark header.explanation premise.options
-    premise.on_evidence"""
+    premise.on_evidence premise.outside premise.reopens"""
 _SPLIT = "that the claim's parts say what it says"
 _GROUP_OF = dict.fromkeys(_NO_ASSERTION.split()) | {name: group for group in COVERAGE for name in group.names.split()}
 
@@ -73,7 +79,7 @@ def on_trust(entries: Sequence[Any], checks: Sequence[Check]) -> list[str]:
     """In words, each part of this record that no check has vouched for."""
     passed, present = {check.name for check in checks if check.status == "passed"}, set(_groups(entries))
     known = [group.words for group in COVERAGE if group in present and group.check not in passed]
-    split = [_SPLIT] if sum(entry["kind"] == "premise" for entry in entries) > 1 else []
+    split = [_SPLIT] if len({entry["text"] for entry in entries if entry["kind"] == "premise"}) > 1 else []
     return [*known, *split, *sorted(f"`{one}`" for one in present if isinstance(one, str))]
 
 

@@ -38,7 +38,7 @@ class _Part:
 def checked_readings(entries: Sequence[Entry], texts: Mapping[str, str]) -> Outcome:
     named: dict[str, Any] = {entry["id"]: entry for entry in entries}
     premises = [entry["text"] for entry in entries if entry["kind"] == "premise"]
-    if len(premises) == 1 and not _is_the_claim(premises[0], named["header"]["claim"]):
+    if len(set(premises)) == 1 and not _is_the_claim(premises[0], named["header"]["claim"]):
         return "failed", "the premise that was heard is not the claim"
     passed, unchecked = 0, []
     for number, entry in enumerate(entries):

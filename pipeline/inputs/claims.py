@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, NamedTuple
 
 from claimcourt.corpora.documents import Document
@@ -80,7 +81,18 @@ class Claim:
         ]
         if sum(len(document.text) for document in documents) > MAX_CONTEXT_CHARS:
             raise InputError(f"The `context` is over the limit of {MAX_CONTEXT_CHARS:,} characters. Ingest it instead.")
-        return documents
+        return _told_apart(documents)
+
+
+def _told_apart(documents: Sequence[Document]) -> list[Document]:
+    """Chunks of one file often share its id, and a record names each source by its id. A second `a` becomes `a#2`."""
+    taken, named = {document.id for document in documents}, dict[str, Document]()
+    for document in documents:
+        if named.setdefault(document.id, document) != document:
+            name = next(one for number in count(2) if (one := f"{document.id}#{number}") not in taken)
+            taken.add(name)
+            named[name] = replace(document, id=name)
+    return list(documents if len(named) == len({document.id for document in documents}) else named.values())
 
 
 def too_long(noun: str, text: str) -> InputError:

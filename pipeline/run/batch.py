@@ -18,7 +18,7 @@ from claimcourt.pipeline.models.interleaving import in_order
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.verdicts import Verdict
 from claimcourt.pipeline.run.court import Court
-from claimcourt.pipeline.run.current_verdicts import with_human_ruling
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
 from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.road import try_claim
 from claimcourt.pipeline.run.scheduling import Fail, Result, Row, in_blocks, row_work
@@ -102,7 +102,9 @@ class Batch:
         return self.each(claims, self.verify, verdicts.failed)
 
     def verify(self, claim: Claim, row_id: str) -> Verdict:
-        return with_human_ruling(self.resources, verdicts.from_record(row_id, claim.text, *self.sealed(claim)))
+        name, entries = self.sealed(claim)
+        verdict = verdicts.from_record(row_id, claim.text, name, entries)
+        return CurrentVerdicts(self.resources).as_it_stands(verdict, entries)
 
     def sealed(self, claim: Claim, court: Court | None = None, options: Sequence[str] = ()) -> Sealed:
         """The record that is already in the log, or else a new one."""

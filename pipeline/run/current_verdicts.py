@@ -143,10 +143,6 @@ def current_verdict(storage: Storage, verdict_id: str, listings: CurrentVerdicts
     return _verdict(listings, name, entries)
 
 
-def with_human_ruling(storage: Storage, verdict: Verdict) -> Verdict:
-    return CurrentVerdicts(storage).as_it_stands(verdict, storage.log.entries(str(verdict.verdict_id)))
-
-
 def standing_reviews(storage: Storage, name: str) -> list[Review]:
     """Every ruling on a verdict's claim. If the last was made on another outcome, only the verdict's own."""
     rulings = CurrentVerdicts(storage).rulings(name)

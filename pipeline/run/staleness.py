@@ -15,9 +15,9 @@ _LIVE = """SELECT sha256, title, trust FROM documents JOIN corpora ON corpora.id
 
 
 def corpus_sources(entries: Sequence[Entry]) -> Iterator[tuple[str, Source]]:
-    """Each that came from a corpus, with that corpus's name."""
+    """Each that came from a corpus, and not from a claim's context or from outside, with that corpus's name."""
     shared = header_of(entries).get("corpus") or {}
-    for source in (entry for entry in entries if entry["kind"] == "source"):
+    for source in (entry for entry in entries if entry["kind"] == "source" and "service" not in entry):
         if corpus := source.get("corpus", shared.get("name")):
             yield corpus, source
 
