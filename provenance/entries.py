@@ -139,6 +139,7 @@ class Header(TypedDict):
     settings: dict[str, Any]
     ruling: dict[str, Any]
     watermark: dict[str, Any]
+    referral: NotRequired[dict[str, Any]]
     reputation: NotRequired[dict[str, dict[str, Any]]]
     language: NotRequired[str]
     asks: NotRequired[bool]

@@ -11,7 +11,7 @@ import rfc8785
 
 from claimcourt.errors import RecordError
 from claimcourt.provenance import merkle
-from claimcourt.provenance.entries import ID_PREFIXES, Entry
+from claimcourt.provenance.entries import ID_PREFIXES, Entry, header_of
 
 Seal = dict[str, Any]
 
@@ -80,6 +80,13 @@ class Record:
         self.entries.append(entry)
         self._leaves.append(entry_hash(entry))
         return entry
+
+    def put_in_force(self, ruling: dict[str, Any]) -> None:
+        """The one change that an unsealed record allows: its header names another ruling."""
+        self.check()
+        header = header_of(self.entries)
+        header["ruling"] = ruling
+        self._leaves[0] = entry_hash(header)
 
     def check(self) -> None:
         """That the tree still has the leaves that it was given."""

@@ -12,14 +12,21 @@ from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.court.rules import Rules, thrifty
 from claimcourt.pipeline.court.seats import LOCAL_SEATS, MOST_SEATS, Seat, local_reader, reader_names
 from claimcourt.pipeline.court.topology import connectivity
+from claimcourt.pipeline.llm.providers import FORMS, settings_for
 from claimcourt.pipeline.llm.settings import require_number
 
 TOPOLOGIES = ("full", "chain", "star", "tree")
+LLM_SEAT = "llm"  # the name of a model that is given without one
+_REFEREE_WEIGHT = 2.0  # more than the usual seats together, or they could have its reading left out
 _LIMITS = {"quorum": MOST_SEATS, "concurrency": 256, "max_tokens": 10**12}
 
 
 class CourtOptions(TypedDict, total=False):
-    """Each defaults to `config.toml`'s. `seats` is "auto", a number, or names, `Seat`s and llama-index `LLM`s."""
+    """Each defaults to `config.toml`'s. `seats` is "auto", a number, or names, `Seat`s and llama-index `LLM`s.
+
+    `llm` is a language model to ask about claims whose confidence is below `llm_below`: what `--llm` takes, a `Seat`
+    or an `LLM`.
+    """
 
     protocol: str | None
     seats: str | int | Sequence[Any] | None
@@ -33,6 +40,8 @@ class CourtOptions(TypedDict, total=False):
     figures: bool | None
     defences: bool | None
     tolerate: int | None
+    llm: Any
+    llm_below: float | None
 
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -47,9 +56,11 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
                 raise InputError(f"There is no {name} {value!r}. Choose one of: {', '.join(choices)}.")
         elif name == "tolerate":
             require_number(name, value, int, 0, 1000)
+        elif name == "llm_below":
+            require_number(name, value, float, 0, 1)
         elif name in _LIMITS:
             require_number(name, value, int, 1, _LIMITS[name])
-        elif name != "seats" and not isinstance(value, bool):
+        elif name not in ("seats", "llm") and not isinstance(value, bool):
             raise InputError(f"`{name}` should be true or false.")
     return given
 
@@ -57,11 +68,18 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
 def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Sequence[Seat]]) -> Rules:
     """`defined` holds the seats of `config.toml`, which sit unless `seats` says otherwise."""
     protocol, topology = options.get("protocol", rules.protocol), options.get("topology", rules.topology)
-    sparse, wanted = options.get("sparse", False), options.get("seats", list(defined) or None)
+    referee = _referee(options.get("llm", "none"), defined)
+    sitting = {name: group for name, group in defined.items() if list(group) != [referee]}
+    sparse, wanted = options.get("sparse", False), options.get("seats", list(sitting) or None)
+    defined = sitting if not referee or str(wanted).strip().isdecimal() else {**defined, referee.name: [referee]}
     usual = wanted is None and (protocol, topology) == (rules.protocol, rules.topology)
     automatic = str(wanted).strip().lower() == "auto" or (wanted is None and protocol != rules.protocol)
     seats = LOCAL_SEATS if automatic else rules.seats if wanted is None else _seats(wanted, defined)
     tolerate, defences = options.get("tolerate", 0), options.get("defences", True)
+    if referee and any(seat.name == referee.name for seat in seats):  # it sits, and so hears every claim
+        referee = None
+    if referee and tolerate:
+        raise InputError(f"With `tolerate`, no one model may have the last word. Name {referee.name!r} in `seats`.")
     if tolerate:
         seats = LOCAL_SEATS[: 3 * tolerate + 1] if automatic or wanted is None else seats
         _require_tolerance(tolerate, seats, topology, defences)
@@ -84,7 +102,24 @@ def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Seq
         tolerate=tolerate,
         watermark=options.get("watermark", True),
         figures=options.get("figures", True) and all(seat.name != "figures" for seat in seats),
+        referee=referee and replace(referee, weight=referee.weight or _REFEREE_WEIGHT),
+        refer_below=options.get("llm_below", rules.refer_below),
     )
+
+
+def _referee(wanted: Any, defined: Mapping[str, Sequence[Seat]]) -> Seat | None:
+    if str(wanted).strip().lower() == "none":
+        return None
+    if hasattr(wanted, "chat"):
+        return Seat(LLM_SEAT, llm=wanted)
+    seats = [wanted] if isinstance(wanted, Seat) else defined.get(str(wanted).strip().casefold())
+    if seats is None:
+        if settings := settings_for(str(wanted)):
+            return Seat(LLM_SEAT, **settings)
+        raise InputError(f"`llm` should be {FORMS}, or the name of a [seat.NAME] in config.toml.")
+    if len(seats) > 1 or not seats[0].is_llm or seats[0].corpus:
+        raise InputError("`llm` should name one language model, with no `count` or `corpus`.")
+    return seats[0]
 
 
 def _require_tolerance(bad: int, seats: Sequence[Seat], topology: str, defences: bool) -> None:

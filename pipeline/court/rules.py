@@ -37,6 +37,8 @@ class Rules:
     shortlists: tuple[int, ...] = OPENING_SHORTLISTS
     defences: bool = True
     tolerate: int = 0  # seats that may behave in any way at all
+    referee: Seat | None = None  # a language model that doesn't sit, and is asked about what is left in doubt
+    refer_below: float = 0.8  # the confidence under which it is
 
     @property
     def as_fitted(self) -> bool:

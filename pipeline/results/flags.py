@@ -4,6 +4,7 @@ FLAGS = {
     "readers_disagree": "The models that read the quoted passage did not all agree on it.",
     "figures_unclear": "It is not clear which figures in a table the claim is about.",
     "seat_failed": "One of the models failed, and had no say.",
+    "referred": "The local models were unsure, so a language model was asked. The percentage is only a rough guide.",
     "citation_struck": "One of the models quoted words that are not in the source. They were left out.",
     "seat_suspected": "One of the models had little say, because of its faults on earlier claims.",
     "other_language": "The claim or a source is not in English, and was not read.",

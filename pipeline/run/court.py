@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from importlib.metadata import version
 from typing import Any
@@ -54,7 +54,8 @@ class Court:
     def description(self) -> dict[str, Any]:
         """All that a verdict depends on besides its claim and evidence. It goes in the header and the cache key."""
         settings = {one.name: getattr(self.rules, one.name) for one in fields(self.rules)}
-        settings |= {"seats": [self._described(seat) for seat in self.rules.seats], "gated": self.rules.gate}
+        del settings["referee"], settings["refer_below"]  # the header's `referral` states them
+        settings |= {"seats": [self._described(seat) for seat in self._everyone], "gated": self.rules.gate}
         settings["shortlists"] = list(self.rules.shortlists)
         return {
             "software": f"claimcourt {version('claimcourt')}",
@@ -82,7 +83,11 @@ class Court:
         return usual | {"settings": usual["settings"] | {"seats": seats}, "ruling": ruling}
 
     def header_for(self, text: str, scope: dict[str, Any], options: Sequence[str] = ()) -> dict[str, Any]:
-        return {"claim": text, **scope, **(self.description_for_questions if options else self.description_for(text))}
+        header = {"claim": text, **scope, **(self.description_for_questions if options else self.description_for(text))}
+        if referee := self.rules.referee:
+            ruling = self._with_referee_seated.header_for(text, scope, options)["ruling"]
+            header["referral"] = {"seat": referee.name, "below": millionths(self.rules.refer_below), "ruling": ruling}
+        return header
 
     @property
     def only_english(self) -> bool:
@@ -95,6 +100,14 @@ class Court:
         seats = [seat["name"] for seat in header["settings"]["seats"]]
         derived = keys.derive(self.watermark_secret(), nonce, seats) if self.rules.watermark else {}
         return keys.declared(nonce, derived), derived
+
+    @property
+    def _everyone(self) -> tuple[Seat, ...]:
+        return (*self.rules.seats, *filter(None, [self.rules.referee]))
+
+    @cached_property
+    def _with_referee_seated(self) -> Court:
+        return replace(self, rules=replace(self.rules, seats=self._everyone, referee=None))
 
     @property
     def _readers(self) -> Mapping[str, Any]:

@@ -39,15 +39,15 @@ class Deciding:
     def _language_models(self) -> Court:
         """With nothing to read, the local readers have no part."""
         court = self._batch.court
-        seats = tuple(seat for seat in court.rules.seats if seat.is_llm)
+        seats = tuple(seat for seat in (*court.rules.seats, court.rules.referee) if seat and seat.is_llm)
         if not seats:
             raise WorkspaceError(
                 "Local seats can only read documents, and there are none to read. Add some with `claimcourt ingest "
-                "PATH`, or seat a language model in config.toml to decide without evidence."
+                "PATH`, or give the court a language model to decide without evidence."
             )
         if len(seats) <= 3 * court.rules.tolerate:
             raise InputError(
                 f"With no documents only the {len(seats)} language models sit, too few to tolerate so many."
             )
         quorum = court.rules.quorum and min(court.rules.quorum, len(seats))
-        return replace(court, rules=replace(court.rules, seats=seats, quorum=quorum))
+        return replace(court, rules=replace(court.rules, seats=seats, quorum=quorum, referee=None))

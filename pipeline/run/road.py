@@ -48,6 +48,7 @@ def try_claim(
                     Safeguards(steps).apply()
                 Scrutiny(steps.debate).apply()
             trial.work_out_figures()
+        trial.refer_if_doubtful()
         graph = trial.evidence()
         ruling = current.rule(graph)
         why = trial.explain(ruling)

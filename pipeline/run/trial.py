@@ -15,6 +15,7 @@ from claimcourt.pipeline.court.explaining import Explainer
 from claimcourt.pipeline.court.hearing import Hearing, Turn
 from claimcourt.pipeline.court.llm_calls import LlmCalls
 from claimcourt.pipeline.court.premises import is_faithful, may_be_compound, split_premises
+from claimcourt.pipeline.court.referral import refer
 from claimcourt.pipeline.court.searches import CorpusSearches, Indexes, searches_for
 from claimcourt.pipeline.court.stances import lettered
 from claimcourt.pipeline.court.steps import NoQuorumError, Steps
@@ -67,6 +68,7 @@ class Trial:
         self._hearing = self._opened(header)
         self._llm_calls = LlmCalls(self._hearing, court.exchange, court.rules.seats)
         self._heard: dict[str, Steps] = {}  # those that the figures seat has yet to see
+        self._debates: dict[str, Debate] = {}
         self._lookups = reach.lookups(self._hearing) if reach else None
 
     def __enter__(self) -> Self:
@@ -105,7 +107,7 @@ class Trial:
             premise, failed = waiting.pop(0), set(hearing.failures)
             searches = self._searches(premise)
             steps = Steps(Debate(hearing, premise, court.rules), self._llm_calls, searches, court.calibration.gate)
-            self._heard[premise["id"]] = steps
+            self._heard[premise["id"]], self._debates[premise["id"]] = steps, steps.debate
             yield steps
             lost = [one for one in hearing.graph.all("reading") if one["seat"] in hearing.failures.keys() - failed]
             unsound = {hearing.graph[reading["exhibit"]]["premise"] for reading in lost} - {premise["id"]}
@@ -123,6 +125,10 @@ class Trial:
             for steps in self._heard.values():
                 FiguresSeat(steps.debate, steps.searches, self._court.runtime).speak()
         self._heard = {}
+
+    def refer_if_doubtful(self) -> None:
+        if self._court.rules.referee and self._debates:
+            refer(self._hearing, self._debates, self._court.rules.referee, self._llm_calls)
 
     def evidence(self) -> EvidenceGraph:
         """All that the ruling goes by. If nothing could be heard, the record only says why not."""
