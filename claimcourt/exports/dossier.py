@@ -15,7 +15,7 @@ from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, stored_verdict
 from claimcourt.pipeline.storage.folder import Storage
-from claimcourt.provenance.entries import Exhibit, Move, Quotation, Source
+from claimcourt.provenance.entries import Move, Quotation, Source
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.rulings import current
@@ -76,10 +76,6 @@ class Dossier:
             )
             found.append(ShownExhibit(name, exhibit["premise"], source, *weighed, exhibit.get("flags", ()), quoted))
         return sorted(found, key=lambda one: (not one.relied_on, -one.score))
-
-    def whole_source(self, exhibit: Exhibit) -> list[Extract]:
-        text = self._text(self.graph[exhibit["source"]]["sha256"])
-        return list(extracts(text, exhibit["quotes"], len(text or "")))
 
     @property
     def rounds(self) -> list[tuple[str, list[tuple[Move, str]]]]:

@@ -17,6 +17,7 @@ _EDGE = "\ue000"  # keeps a mark's place while the markup around it is taken out
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
 _OPENS_A_BLOCK = re.compile(r"\s*(?:\||#{1,6} |[-*+•] |\(?\w{1,3}[.)] |\d+(?:\.\d+)+ |\[\^?\w+\]:)")
 _BULLET = re.compile(r"^(\s*)[-*+](?= )")
+_ROW = re.compile(r"\s*\|.*\|\s*")
 _CELL = re.compile(r"(?<=\|)[^|\n]*(?=\|)")
 _RULE = re.compile(r"[\s|:=-]*")
 _WRAPPED = range(45, 160)  # the length of a line that may have been broken only to fit
@@ -28,6 +29,7 @@ class Mark(NamedTuple):
     start: int
     end: int
     strength: str
+    note: int = 0
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Piece:
     text: str
     strength: str = ""
     opens: bool = False  # whether the page should open here
+    note: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,12 +67,13 @@ def laid_out(text: str, places: Sequence[Place], marks: Sequence[Mark], opening:
         for (a, b), words in zip(
             pairwise(cuts), shown if len(shown) == len(cuts) - 1 else whole.split(_EDGE), strict=True
         ):
-            strength = next((one.strength for one in reversed(marks) if one.start <= a and b <= one.end), "")
-            opens = bool(waiting and strength and words and b > waiting[0] and waiting.pop() >= 0)
-            found += [Piece(words, strength, opens)] if words else []
+            mark = next((one for one in reversed(marks) if one.start <= a and b <= one.end), Mark(a, b, ""))
+            if opens := bool(waiting and mark.strength and words and b > waiting[0]):
+                waiting.clear()
+            found += [Piece(words, mark.strength, opens, mark.note)] if words else []
         return found
 
-    for is_table, run in groupby(_blocks(text, starts), key=lambda one: text[slice(*one)].lstrip().startswith("|")):
+    for is_table, run in groupby(_blocks(text, starts), key=lambda one: bool(_ROW.fullmatch(text, *one))):
         spans = list(run)
         for group in [spans] if is_table else [[one] for one in spans]:
             start, end = group[0][0], group[-1][1]

@@ -25,6 +25,18 @@ from claimcourt.pipeline.run.jobs import Jobs
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.reviews import described
 
+_PLAINLY = {
+    "echo": "Copies the claim",
+    "weak_mark": "Faint watermark",
+    "readers_disagree": "Models disagree",
+    "seat_failed": "A model failed",
+    "seat_suspected": "A model is doubted",
+    "citation_struck": "A model misquoted",
+    "crowded": "Too many sources",
+    "instructions": "Gives instructions",
+    "ocr": "From a scan",
+}
+
 
 @cache
 def templates(*packages: str) -> Environment:
@@ -40,7 +52,7 @@ def templates(*packages: str) -> Environment:
     )
     environment.globals |= {"FLAGS": FLAGS, "described": described}
     environment.filters["percent"] = "{:.0%}".format
-    environment.filters["spoken"] = lambda name: name.replace("_", " ").capitalize()
+    environment.filters["spoken"] = lambda name: _PLAINLY.get(name) or name.replace("_", " ").capitalize()
     environment.filters["moment"] = lambda stamp: f"{stamp[:10]} {stamp[11:16]} UTC"
     return environment
 

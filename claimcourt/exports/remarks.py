@@ -20,7 +20,7 @@ def cited(passage: Passage) -> str:
 def remark(finding: Finding) -> str:
     heard = [f"Checked as: {finding.claim}"] * (finding.claim != " ".join(finding.text.split()))
     lead, *rest = grounds(finding)
-    sure = f" ({finding.confidence:.0%} likely to be right)" if finding.verdict_id else ""
+    sure = f" ({finding.confidence:.0%} likely to be right)" if finding.confidence else ""
     audit = [f"claimcourt audit {finding.verdict_id}"] if finding.verdict_id else []
     return "\n".join([f"{finding.verdict.replace('_', ' ')}{sure}: {lead}", *rest, *heard, *audit])
 

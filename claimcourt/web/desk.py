@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 import shutil
 import tempfile
@@ -14,6 +15,7 @@ from fastapi import Depends, Request, Response, UploadFile
 
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.corpora.loading import Upload
+from claimcourt.corpora.originals import keep_original
 from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError
 from claimcourt.exports.pages import html_report
@@ -30,6 +32,7 @@ MOST_BATCHES = 16
 MEDIA = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     "jsonl": "application/x-ndjson",
     "html": "text/html",
     "json": "application/json",
@@ -40,7 +43,8 @@ _LONGEST_NAME = 200  # bytes
 
 class Desk:
     def __init__(self, folder: Path, corpus: str = "default", device: str | None = None) -> None:
-        self.folder, self.corpus = folder, corpus
+        self.folder, self.corpus, self.device = folder, corpus, device
+        self.checking: dict[str, asyncio.Task[None]] = {}  # drafts, by their ids
         Config.load(folder)  # a bad setting is reported at the start, and not on every page
         self.model_thread = ModelThread(Workspace(folder, corpus=corpus, device=device), Jobs(Storage(folder)), corpus)
 
@@ -53,8 +57,12 @@ class Desk:
 
     async def ingest(self, files: Sequence[UploadFile], trust: str | None) -> IngestReport:
         def work(workspace: Workspace) -> IngestReport:
-            with _saved(files) as paths:
-                return workspace.ingest(list(map(Upload, paths)), trust=trust)
+            with saved(files) as paths:
+                report = workspace.ingest(list(map(Upload, paths)), trust=trust)
+                with self.storage() as storage:
+                    for path in (one for one in paths if not any(one.name in said for said in report.failures)):
+                        keep_original(storage.db, self.corpus, f"uploads/{path.name}", path)
+                return report
 
         return await self.model_thread.do(work)
 
@@ -67,7 +75,7 @@ class Desk:
         return job
 
     def start_file(self, file: UploadFile, claim_column: str | None, effort: str | None) -> Job:
-        with _saved([file]) as [path]:
+        with saved([file]) as [path]:
             try:
                 return self.start(path.name, read_claims(RowFile(path, claim_column or None)), effort)
             except InputError as error:
@@ -97,7 +105,7 @@ def download(content: str | bytes, name: str) -> Response:
 
 
 @contextmanager
-def _saved(files: Sequence[UploadFile]) -> Iterator[list[Path]]:
+def saved(files: Sequence[UploadFile]) -> Iterator[list[Path]]:
     """Under the last part of the names that they came with, each in a folder of its own."""
     with tempfile.TemporaryDirectory() as folder:
         paths = []

@@ -111,18 +111,6 @@ def verdict(request: Request, desk: AtDesk, verdict_id: str) -> Response:
         return _verdict(request, storage, verdict_id, {"reviewer": unquote(request.cookies.get("reviewer", ""))})
 
 
-@router.get("/verdicts/{verdict_id}/exhibits/{name}")
-def source(request: Request, desk: AtDesk, verdict_id: str, name: str) -> Response:
-    with desk.storage() as storage:
-        dossier = Dossier(storage, verdict_id, CurrentVerdicts(storage))
-        for exhibit in (one for one in dossier.graph.all("exhibit") if one["id"] == name):
-            named, whole = dossier.graph[exhibit["source"]], dossier.whole_source(exhibit)
-            return page(
-                request, "source.html", title=named["title"] or named["doc_id"], d=dossier, source=named, whole=whole
-            )
-    raise NotFoundError(f"This verdict has no exhibit {name!r}.")
-
-
 @router.post("/verdicts/{verdict_id}")
 def rule(
     request: Request,

@@ -17,7 +17,7 @@ from starlette.exceptions import HTTPException
 
 from claimcourt import errors
 from claimcourt.corpora.textfiles import storable
-from claimcourt.web import api, pages, sources
+from claimcourt.web import api, drafts, pages, sources
 from claimcourt.web.desk import Desk
 from claimcourt.web.guard import Access, Guard
 from claimcourt.web.model_thread import BusyError
@@ -53,8 +53,9 @@ def application(desk: Desk, access: Access) -> FastAPI:
     )
     app.state.desk = desk
     app.include_router(api.router)
-    app.include_router(sources.router)
     app.include_router(pages.router)
+    app.include_router(sources.router)
+    app.include_router(drafts.router)
     for kind in (errors.ClaimcourtError, HTTPException, RequestValidationError, OSError, sqlite3.Error):
         app.add_exception_handler(kind, _answer)
     app.add_middleware(Guard, access=access)

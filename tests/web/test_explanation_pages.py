@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import lxml.html
 import made_files
@@ -49,3 +50,10 @@ def test_a_pdf_has_page_markers_and_its_own_page_highlighted_until_the_file_chan
     assert 190 < 842 * (1 - bottom / picture.height) < 842 * (1 - top / picture.height) < 215
     made_files.pdf("a.pdf", [(72, 500, "Something else.")])
     assert not opened(client, link).xpath("//img") and client.get(f"{link}/page.png").status_code == 404
+
+
+def test_an_uploaded_pdf_keeps_its_pages_for_as_long_as_its_text(client, town):
+    made_files.pdf("a.pdf", [(72, 500, "The quay is not open.")])
+    client.post("/v1/documents", files={"files": ("b.pdf", Path("a.pdf").read_bytes())})
+    link = source_of(client, town.verify("The quay is open."))
+    assert client.get(f"{link}/page.png").content.startswith(b"\x89PNG")

@@ -1,0 +1,175 @@
+"""A draft on the desk: pasted or uploaded, and given back with each sentence marked."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import RedirectResponse
+
+from claimcourt.corpora.textfiles import storable
+from claimcourt.errors import ClaimcourtError, InputError
+from claimcourt.exports.marked_draft import paragraphs
+from claimcourt.exports.marked_html import marked_html
+from claimcourt.exports.marked_word import write_marked_word
+from claimcourt.pipeline.drafts.findings import check_draft
+from claimcourt.pipeline.drafts.stored import Draft, Drafts
+from claimcourt.pipeline.run.batch import Batch
+from claimcourt.pipeline.run.jobs import Jobs
+from claimcourt.pipeline.run.resources import Resources
+from claimcourt.pipeline.run.setup import set_up_court
+from claimcourt.web.desk import AtDesk, Desk, download, saved
+from claimcourt.web.model_thread import BusyError
+from claimcourt.web.rendering import page
+from claimcourt.workspace import Workspace
+
+log = logging.getLogger(__name__)
+router = APIRouter(include_in_schema=False)
+
+_MOST_AT_ONCE = 8
+_PASTED = "Pasted draft.md"
+_RETRY_SECONDS = 1
+
+
+@router.get("/drafts")
+def drafts(request: Request, desk: AtDesk) -> Response:
+    return _form(request, desk)
+
+
+@router.post("/drafts")
+async def add(
+    request: Request, desk: AtDesk, file: UploadFile | None = None, text: Annotated[str, Form()] = ""
+) -> Response:
+    """One that is refused comes back in its form, so that nothing pasted is lost."""
+    upload = file if file and file.filename else None
+
+    def keep(_: Workspace) -> Draft:
+        with (
+            desk.storage() as storage,
+            saved([upload] if upload else []) as paths,
+            tempfile.TemporaryDirectory() as own,
+        ):
+            Jobs(storage).require_documents()
+            [path] = paths or [Path(own, _PASTED)]
+            if not upload:
+                path.write_bytes(storable(text).encode())
+            try:
+                return Drafts(storage).add(path, desk.corpus)
+            except InputError as error:
+                raise InputError(str(error).replace(str(path), path.name)) from None
+
+    try:
+        if bool(upload) == bool(text.strip()):
+            raise InputError("Paste a draft or choose a file" + (", but not both." if upload else "."))
+        if len(desk.checking) >= _MOST_AT_ONCE:
+            raise BusyError(f"{_MOST_AT_ONCE} drafts are being checked. Try again when one has finished.")
+        draft = await desk.model_thread.do(keep)
+    except ClaimcourtError as error:
+        status = 429 if isinstance(error, BusyError) else 422
+        return await run_in_threadpool(_form, request, desk, status, text, str(error))
+    _start(desk, draft)
+    return RedirectResponse(f"/drafts/{draft.id}", 303)
+
+
+@router.get("/drafts/{name}")
+async def marked(request: Request, desk: AtDesk, name: str) -> Response:
+    def shown(draft: Draft) -> Response:
+        with desk.storage() as storage:
+            check = Drafts(storage).check(draft)
+        counts = Counter(one.verdict for one in check.findings).most_common()
+        values = {"draft": draft, "paragraphs": paragraphs(check), "counts": counts}
+        return page(request, "draft.html", title=draft.name, is_running=is_running, **values)
+
+    draft = await run_in_threadpool(_draft, desk, name)
+    if draft.status == "running":
+        _start(desk, draft)  # the server may have been stopped part of the way through
+    is_running = draft.id in desk.checking
+    return await run_in_threadpool(shown, draft)
+
+
+@router.post("/drafts/{name}/again")
+async def again(desk: AtDesk, name: str) -> Response:
+    _start(desk, draft := await run_in_threadpool(_draft, desk, name))
+    return RedirectResponse(f"/drafts/{draft.id}", 303)
+
+
+@router.post("/drafts/{name}/remove")
+def remove(desk: AtDesk, name: str) -> Response:
+    with desk.storage() as storage:
+        for draft in (one for one in Drafts(storage).all(desk.corpus) if one.id == name):
+            Drafts(storage).remove(draft)
+    return RedirectResponse("/drafts", 303)
+
+
+@router.get("/drafts/{name}/marked.docx")
+@router.get("/drafts/{name}/marked.html")
+def marked_copy(request: Request, desk: AtDesk, name: str) -> Response:
+    with desk.storage() as storage, tempfile.TemporaryDirectory() as folder:
+        if (draft := (kept := Drafts(storage)).get(name)).status != "done":
+            raise InputError("This draft is not wholly checked yet, so a copy would pass over some sentences.")
+        check = kept.check(draft)
+        if request.url.path.endswith(".html"):
+            return download(marked_html(check), f"marked-{draft.id}.html")
+        copy = Path(folder, f"marked-{draft.id}.docx")
+        write_marked_word(replace(check, source=str(kept.written(draft, Path(folder)))), copy)
+        return download(copy.read_bytes(), copy.name)
+
+
+def _form(request: Request, desk: Desk, status: int = 200, text: str = "", problem: str = "") -> Response:
+    with desk.storage() as storage:
+        earlier = Drafts(storage).all(desk.corpus)
+    return page(request, "drafts.html", status, title="Check a draft", drafts=earlier, text=text, problem=problem)
+
+
+def _draft(desk: Desk, name: str) -> Draft:
+    with desk.storage() as storage:
+        return Drafts(storage).get(name)
+
+
+def _start(desk: Desk, draft: Draft) -> None:
+    if draft.id not in desk.checking and draft.corpus == desk.corpus:
+        desk.checking[draft.id] = asyncio.create_task(_check(desk, draft))
+
+
+async def _check(desk: Desk, draft: Draft) -> None:
+    """A sentence at a time, so that other requests get their turns between."""
+    steps: list[Iterator[bool]] = []
+
+    def step(_: Workspace) -> bool:
+        steps[:] = steps or [_steps(desk, draft)]
+        return next(steps[0], False)
+
+    try:
+        while True:
+            try:
+                if not await desk.model_thread.do(step):
+                    return
+            except BusyError:
+                await asyncio.sleep(_RETRY_SECONDS)
+    finally:
+        del desk.checking[draft.id]
+
+
+def _steps(desk: Desk, draft: Draft) -> Iterator[bool]:
+    with closing(Resources(desk.folder, desk.corpus, desk.device)) as resources:
+        kept = Drafts(resources)
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                manuscript = kept.begin(draft, kept.written(draft, Path(folder)))
+            batch = Batch(resources, set_up_court(resources))
+            for number, finding in enumerate(check_draft(batch, manuscript, lambda: None)):
+                if not kept.note(draft, number, finding):
+                    return
+                yield True
+        except Exception as error:
+            log.debug("Draft %s failed", draft.id, exc_info=True)
+            kept.fail(draft, storable(str(error)) if isinstance(error, ClaimcourtError) else f"Unexpected {error!r}.")
