@@ -52,6 +52,14 @@ if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
 
 
+class RunOptions(CourtOptions, total=False):
+    """`outside` is a source's name, a llama-index retriever, or a list or a dict of those: what the corpus leaves open
+    is sent there. `allow_private` lets links and search results reach private addresses."""
+
+    outside: Any
+    allow_private: bool
+
+
 def _quiet() -> None:
     """The default `progress` callback."""
 
@@ -89,8 +97,9 @@ class Workspace:
         trust: str | None = None,
         scheduler: str | None = None,
         workers: int | None = None,
+        allow_private: bool = False,
     ) -> IngestReport:
-        """Add or update documents: a path, a `Document`, a llama-index `Document`, or an iterable of any of them.
+        """Add or update documents: a path, a URL, a `Document`, a llama-index `Document`, or an iterable of those.
 
         `sync` also drops documents whose files or rows are gone from the paths given. `date` dates those that
         state none. `trust` is high, normal or low; without it, a document keeps the level that it had.
@@ -99,6 +108,7 @@ class Workspace:
         single = isinstance(items, str | os.PathLike | Document) or hasattr(items, "get_content")
         columns = Columns(text_column, id_column, title_column)
         settings: dict[str, Any] = {"sync": sync, "encoding": encoding, "date": None if date is None else str(date)}
+        settings["allow_private"] = allow_private
         with embedder_on(Cluster.wanted(scheduler, workers), self._resources) as embedder:
             given = [items] if single else items
             return self._resources.ingest(given, progress, columns=columns, trust=trust, embedder=embedder, **settings)
@@ -148,7 +158,7 @@ class Workspace:
         debate: bool = True,
         cache: bool = True,
         as_of: Day | None = None,
-        **court: Unpack[CourtOptions],
+        **court: Unpack[RunOptions],
     ) -> Verdict:
         """Verify and seal one claim, ignoring documents dated after `as_of`.
 
@@ -171,7 +181,7 @@ class Workspace:
         as_of: Day | None = None,
         scheduler: str | None = None,
         workers: int | None = None,
-        **court: Unpack[CourtOptions],
+        **court: Unpack[RunOptions],
     ) -> Iterator[Verdict]:
         """Verify a file of claims, or any iterable of them, as you iterate. A claim that fails is an ERROR verdict.
 
@@ -194,10 +204,26 @@ class Workspace:
         as_of: Day | None = None,
         encoding: str | None = None,
         progress: Callable[[], None] = _quiet,
-        **court: Unpack[CourtOptions],
+        fetch_cited: bool = False,
+        **court: Unpack[RunOptions],
     ) -> DraftCheck:
-        """Check each sentence of a file against the corpus, or against the documents that it cites."""
+        """Check each sentence of a file against the corpus, or against the documents that it cites.
+
+        With `fetch_cited`, that includes the pages that it links to, and no corpus is needed.
+        """
         manuscript, batch = read_manuscript(Path(draft), encoding), self._batch([], effort, debate, cache, court, as_of)
+        if fetch_cited:
+            from claimcourt.pipeline.drafts.linked import check_linked_draft
+
+            client = (
+                batch.reach.client
+                if batch.reach
+                else self._resources.web_client(bool(court.get("allow_private")), cache)
+            )
+            batch.go_outside(court.get("outside"), client)
+            return DraftCheck(
+                str(draft), manuscript.text, list(check_linked_draft(batch, manuscript, client, progress))
+            )
         return DraftCheck(str(draft), manuscript.text, list(check_draft(batch, manuscript, progress)))
 
     def check_answer(
@@ -236,7 +262,7 @@ class Workspace:
         debate: bool = True,
         cache: bool = True,
         use_corpus: bool = True,
-        **court: Unpack[CourtOptions],
+        **court: Unpack[RunOptions],
     ) -> Decision:
         """Choose among the options, or decline, and seal the decision. With no corpus it takes a language model."""
         question = Question(question) if isinstance(question, str) else question
@@ -254,7 +280,7 @@ class Workspace:
         cache: bool = True,
         use_corpus: bool = True,
         encoding: str | None = None,
-        **court: Unpack[CourtOptions],
+        **court: Unpack[RunOptions],
     ) -> Iterator[Decision]:
         """Decide a file of questions, or any iterable of them, as you iterate. One that fails has an `error`."""
         deciding = Deciding(batch := self._batch([], effort, debate, cache, court), use_corpus)
@@ -274,7 +300,7 @@ class Workspace:
         progress: Callable[[], None] = _quiet,
         claim_column: str | None = None,
         encoding: str | None = None,
-        **court: Unpack[CourtOptions],
+        **court: Unpack[RunOptions],
     ) -> Evaluation:
         """Verify a file of labelled claims, and measure the verdicts against the labels."""
         rows = (
@@ -347,9 +373,19 @@ class Workspace:
         """Write the human rulings as a JSONL file for `evaluate` and `tune`. Returns how many."""
         return write_rows(Path(path), list(arbitration.labels(self._resources)))
 
-    def recheck(self, verdict_id: str | None = None, *, progress: Callable[[], None] = _quiet) -> Recheck:
-        """Verify again the claims that changes to the corpus could affect, or one verdict's claim."""
-        return recheck(self._resources, progress, verdict_id)
+    def recheck(
+        self,
+        verdict_id: str | None = None,
+        *,
+        progress: Callable[[], None] = _quiet,
+        outside: Any = None,
+        allow_private: bool = False,
+    ) -> Recheck:
+        """Verify again the claims that changes to the corpus could affect, or one verdict's claim.
+
+        One that went outside is heard again only if `outside` is given here too.
+        """
+        return recheck(self._resources, progress, verdict_id, outside, allow_private)
 
     def report(self, target: PathLike, path: PathLike) -> None:
         """Write one HTML file for a verdict's id, a batch's, or a file of verdicts."""
@@ -431,6 +467,10 @@ class Workspace:
         court: CourtOptions,
         as_of: Day | None = None,
     ) -> Batch:
-        batch = Batch(self._resources, set_up_court(self._resources, effort, debate, cache, court), cache, as_of)
+        options = dict(court)
+        outside, allow_private = options.pop("outside", None), bool(options.pop("allow_private", False))
+        batch = Batch(self._resources, set_up_court(self._resources, effort, debate, cache, options), cache, as_of)
+        if outside:
+            batch.go_outside(outside, self._resources.web_client(allow_private, cache))
         batch.require_evidence_for(claims)
         return batch

@@ -26,6 +26,7 @@ from claimcourt.cli.options import (
     open_workspace,
     place_options,
 )
+from claimcourt.cli.outside import outside_options
 
 _ROWS = (".jsonl", ".ndjson")
 _ANSWERS = (*_ROWS, ".json", ".csv", ".tsv", ".xlsx")
@@ -39,6 +40,8 @@ _ANSWERS = (*_ROWS, ".json", ".csv", ".tsv", ".xlsx")
 @fail_on_option
 @encoding_option
 @as_of_option
+@click.option("--fetch-cited", is_flag=True, help="Fetch each link and DOI, and check its sentence against it.")
+@outside_options
 @effort_option
 @debate_option
 @court_options
@@ -55,6 +58,7 @@ def command(
 
     \b
       claimcourt check draft.md -o draft.html
+      claimcourt check draft.md --fetch-cited
       claimcourt check answers.jsonl --fail-on unsupported
     """
     from claimcourt.cli.results import refuse_overwriting
@@ -102,6 +106,8 @@ def _answers(file: Path, out: Path | None, as_json: bool, settings: dict[str, An
 
     if settings.pop("as_of"):
         raise click.UsageError("--as-of is for a corpus, and answers are checked against their own context.")
+    if settings.pop("fetch_cited") or settings["outside"]:
+        raise click.UsageError("--fetch-cited and --outside are for a draft. Answers go by their own context.")
     with rereadable(file) as rows, _rows_to(out, as_json) as write:
         for check in open_workspace().check_answers(rows, **settings):
             write(check.to_dict())

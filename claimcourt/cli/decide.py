@@ -18,6 +18,7 @@ from claimcourt.cli.options import (
     place_options,
     show_log,
 )
+from claimcourt.cli.outside import outside_options
 
 
 @click.command("decide", short_help="Choose among a question's options.")
@@ -27,6 +28,7 @@ from claimcourt.cli.options import (
 @evidence_column_options
 @encoding_option
 @click.option("--no-corpus", is_flag=True, help="Have the language models decide on what they know.")
+@outside_options
 @effort_option
 @debate_option
 @court_options

@@ -17,20 +17,22 @@ from claimcourt.cli.options import (
     place_options,
     printable,
 )
+from claimcourt.cli.outside import PathOrUrl, allow_private_option
 
 
 @click.command("ingest", short_help="Add documents to a corpus, or update them.")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("paths", metavar="PATH|URL...", nargs=-1, required=True, type=PathOrUrl(exists=True, path_type=Path))
 @click.option("--sync", is_flag=True, help="Also drop documents whose files or rows are gone from these paths.")
 @click.option("--text-column", metavar="NAME", help="The column or field that holds a row's text.  [default: text]")
 @click.option("--id-column", metavar="NAME", help="The one that holds its id.  [default: id]")
 @click.option("--title-column", metavar="NAME", help="The one that holds its title.  [default: title]")
 @click.option("--date", metavar="DATE", help="The date of any document that states none, for `verify --as-of`.")
-@click.option("--trust", type=TRUST, help="How far to trust them.  [default: normal, or the level that they had]")
+@click.option("--trust", type=TRUST, help="How far to trust them.  [default: normal, low for a URL, or as before]")
+@allow_private_option
 @encoding_option
 @cluster_options
 @place_options
-def command(paths: tuple[Path, ...], **settings: Any) -> None:
+def command(paths: tuple[Path | str, ...], **settings: Any) -> None:
     """Add files, or folders of them: PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown, text, EML, JSON and JSONL.
 
     Unchanged documents cost nothing. A row with a text column is a document, and its other columns become metadata.
@@ -40,6 +42,7 @@ def command(paths: tuple[Path, ...], **settings: Any) -> None:
       claimcourt ingest reports/ notes.md
       claimcourt ingest reports/ --sync
       claimcourt ingest scraped/ --trust low
+      claimcourt ingest https://example.org/timetable
       claimcourt ingest abstracts.csv --text-column Abstract --id-column DOI --corpus science
     """
     from claimcourt.cli.progress import progress

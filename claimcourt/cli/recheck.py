@@ -2,16 +2,19 @@ from __future__ import annotations
 
 import json
 import sys
+from typing import Any
 
 import click
 
 from claimcourt.cli.options import SOME_FAILED, json_option, note, open_workspace, place_options
+from claimcourt.cli.outside import outside_options
 
 
 @click.command("recheck", short_help="Verify again the claims that a change in the corpus could affect.")
+@outside_options
 @json_option
 @place_options
-def command(as_json: bool) -> None:
+def command(as_json: bool, **outside: Any) -> None:
     """Print each claim whose verdict has changed, with the old verdict, the new one and the document responsible.
 
     Old verdicts still audit. A human ruling is never overwritten: its claim returns to the queue.
@@ -23,7 +26,7 @@ def command(as_json: bool) -> None:
     from claimcourt.cli.progress import progress
 
     with progress("verdicts", None) as advance:
-        report = open_workspace().recheck(progress=advance)
+        report = open_workspace().recheck(progress=advance, **outside)
     rows = []
     for change in report.changes:
         old, new = change.old, change.new

@@ -24,6 +24,7 @@ from claimcourt.cli.options import (
     place_options,
     show_log,
 )
+from claimcourt.cli.outside import outside_options
 
 
 @click.command("verify", short_help="Check a claim, or a file of them.")
@@ -40,6 +41,7 @@ from claimcourt.cli.options import (
 @evidence_column_options
 @encoding_option
 @as_of_option
+@outside_options
 @effort_option
 @debate_option
 @court_options
@@ -73,6 +75,7 @@ def command(
       claimcourt verify --claim "The ferry runs on Sundays."
       claimcourt verify claims.xlsx --annotate
       claimcourt verify claims.csv -o verdicts.csv
+      claimcourt verify claims.csv --outside wikipedia
       claimcourt verify claims.csv --protocol panel --seats 6 --topology star
     """
     from claimcourt.annotating import annotated_name, annotating

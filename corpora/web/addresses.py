@@ -22,10 +22,6 @@ _TRANSLATED = ip_network("64:ff9b::/96")  # NAT64, whose last 32 bits are an IPv
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # which Python takes for global before 3.12.4
 
 
-def is_url(item: object) -> bool:
-    return isinstance(item, str) and bool(re.match(r"\s*https?://", item, re.I))
-
-
 def parsed(address: str) -> Url:
     """Without its fragment or a usual port. What is checked and what is contacted both come from this one parse."""
     try:

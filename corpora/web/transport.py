@@ -29,7 +29,7 @@ _CONNECTING = 10  # seconds, for each address
 class Transport:
     def __init__(self, settings: WebSettings) -> None:
         self._settings = settings
-        self._direct = urllib3.PoolManager(num_pools=32)
+        self._direct = urllib3.PoolManager(num_pools=32, maxsize=8)  # names may share an address
 
     def get(self, url: Url, addresses: Sequence[str], headers: Mapping[str, str], proxy: str | None) -> Received:
         """It connects to the addresses given, so a name can't be made to resolve elsewhere after it was checked."""

@@ -9,6 +9,7 @@ from typing import Any
 from claimcourt.corpora.places import described
 from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.results.why import Why, why_of
+from claimcourt.provenance import lookups
 from claimcourt.provenance.entries import Cited, Entry, ExhibitId, Move, Quotation, Reading, SourceId, Spent
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
@@ -212,7 +213,7 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Cited]) -> dict[str, Any]:
     last_round = max((move["round"] for move in moves if move["move"] == "rule"), default=None)
     stated = [move for move in graph.standing("move") if move["move"] == "argue" and "struck" not in move]
     found = {finding["premise"]: finding["verdict"] for finding in ruling["premises"]}
-    final = {(move["premise"], move["seat"]): move for move in stated}.values()
+    final = {(move["premise"], move["seat"]): move for move in stated if move["premise"] in found}.values()
     evidence = _evidence(cited, graph)
     as_released = "why" not in ruling  # such a verdict keeps the flags that it was given out with
     echoes = [item for item in evidence if "echo" in item.flags]
@@ -220,6 +221,8 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Cited]) -> dict[str, Any]:
         "readers_disagree": any(_is_doubted(one, readings, as_released) for one in cited),
         "figures_unclear": any("doubt" in one for one in graph.all("reckoning")),
         "seat_failed": graph.all("failure"),
+        "source_failed": lookups.failures(graph.all("lookup")),
+        "retracted": lookups.retracted(graph.all("lookup")),
         "citation_struck": any(strike["ground"] in _BAD_CITATIONS for strike in graph.all("strike")),
         "other_language": graph.all("unread") or "language" in graph["header"],
         "low_trust": any(item.trust == "low" for item in evidence),

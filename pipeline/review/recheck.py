@@ -44,7 +44,13 @@ class Recheck:
     failures: list[str] = field(default_factory=list)
 
 
-def recheck(resources: Resources, progress: Callable[[], None], only: str | None = None) -> Recheck:
+def recheck(
+    resources: Resources,
+    progress: Callable[[], None],
+    only: str | None = None,
+    outside: Any = None,
+    allow_private: bool = False,
+) -> Recheck:
     """`only` is a verdict whose claim is heard again if the corpus has changed at all."""
     snapshot, by_court = resources.corpus().snapshot(), defaultdict(list)
     snapshot.require_documents()
@@ -63,7 +69,7 @@ def recheck(resources: Resources, progress: Callable[[], None], only: str | None
         except RecordError as error:
             report.failures.append(str(error))
     for court, names in by_court.items():
-        effort, debate, as_of, options = json.loads(court)
+        effort, debate, as_of, options, went_outside = json.loads(court)
         try:
             batch = Batch(resources, set_up_court(resources, effort, debate, options=options), as_of=as_of)
         except InputError as error:
@@ -71,6 +77,8 @@ def recheck(resources: Resources, progress: Callable[[], None], only: str | None
                 f"The court of {len(names)} verdicts, such as {names[0]}, can't be set up again: {error}"
             )
             continue
+        if outside and went_outside:
+            batch.go_outside(outside, resources.web_client(allow_private))
         batch.scope.sources_may_be_gone = True
         _hear_again(resources, batch, names, report, progress, only is not None)
     return report
@@ -91,10 +99,14 @@ def _hear_again(
         old = verdicts.from_record(name, claim.text, name, entries)
         documents = dict(_newer_documents(resources, batch, claim, entries))
         documents |= {source["doc_id"]: fate for source, fate in changed_sources(resources.db, entries)}
-        if surely or documents or "crowded" in old.flags:
-            affected.append((claim, old, documents))
-        else:
+        asked = " --outside ".join(dict.fromkeys(one["service"] for one in entries if one["kind"] == "lookup"))
+        if not (surely or documents or "crowded" in old.flags):
             progress()
+        elif asked and not batch.reach:
+            report.failures.append(f"Verdict {name} went outside. Hear it again with `recheck --outside {asked}`.")
+            progress()
+        else:
+            affected.append((claim, old, documents))
     for (_, old, documents), new in zip(affected, batch.run([claim for claim, _, _ in affected]), strict=True):
         report.heard += 1
         if new.error:
@@ -115,7 +127,7 @@ def _newer_documents(
     query = "SELECT generation FROM heard_versions WHERE corpus = :name AND version = :version"
     heard = resources.db.execute(query, header_of(entries)["corpus"] or {}).fetchone()
     since = heard[0] if heard else 0  # unknown for an earlier release's
-    read = {entry["doc_id"] for entry in entries if entry["kind"] == "source"}
+    read = {entry["doc_id"] for entry in entries if entry["kind"] == "source" and "service" not in entry}
     asked = [entry["query"] for entry in entries if entry["kind"] == "exhibit"]
     snapshot, indexes = batch.scope.snapshots[None], batch.scope.indexes(claim)
     yield from ((doc_id, "changed") for doc_id in sorted(read) if since and snapshot.added(doc_id) > since)
@@ -136,4 +148,4 @@ def _court_of(header: Header) -> list[Any]:
     options = {name: settings.get(name) for name in _SAME_SETTINGS}
     options |= {"protocol": header["protocol"], "gate": settings.get("gated", True)}
     options["seats"] = "auto" if settings.get("gate_chooses_seats") else named
-    return [settings["effort"], settings["rounds"] > 0, header.get("as_of"), options]
+    return [settings["effort"], settings["rounds"] > 0, header.get("as_of"), options, "outside" in header]

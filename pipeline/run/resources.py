@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from claimcourt.corpora.dates import days
 from claimcourt.corpora.documents import trust_level
@@ -22,6 +22,7 @@ from claimcourt.corpora.selection import SourceFilter, selection
 from claimcourt.corpora.snapshot import Snapshot, unknown_document
 from claimcourt.corpora.store import Corpus, corpus_names, no_corpus
 from claimcourt.corpora.textfiles import codec
+from claimcourt.corpora.web import is_url
 from claimcourt.errors import EmbedderError, InputError
 from claimcourt.pipeline.models.cache import ScoreCache
 from claimcourt.pipeline.models.calibration import Calibration
@@ -33,6 +34,9 @@ from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.pipeline.storage.settings import write_setting
 from claimcourt.pipeline.storage.tunings import Tunings
 from claimcourt.provenance.reasons import LANGUAGE_SETTING
+
+if TYPE_CHECKING:
+    from claimcourt.corpora.web.client import Client
 
 
 class Resources(Storage):
@@ -86,6 +90,7 @@ class Resources(Storage):
         date: str | None = None,
         trust: str | None = None,
         embedder: Embedder | None = None,
+        allow_private: bool = False,
     ) -> IngestReport:
         codec(encoding)
         if date is not None:
@@ -102,7 +107,10 @@ class Resources(Storage):
 
             loader = Loader(self.folder, is_stored, columns or Columns(), encoding)
             work = Ingest(corpus, embedder or self.models.embedder, date, trust)
-            work.take(loader.read(items), progress)
+            addresses: list[str] = []
+            work.take(loader.read(_less_addresses(items, addresses)), progress)
+            if addresses:
+                self._ingest_pages(addresses, corpus, work, progress, sync, allow_private)
             work.finish_uploads(loader)
             if sync:
                 work.sync(loader)
@@ -114,6 +122,28 @@ class Resources(Storage):
             others = f" and {len(report.foreign) - 1} more are" if report.foreign[1:] else " is"
             report.warnings.append(f"{report.foreign[0]}{others} not in English, and won't be read. {LANGUAGE_SETTING}")
         return report
+
+    def _ingest_pages(
+        self,
+        addresses: list[str],
+        corpus: Corpus,
+        work: Ingest,
+        progress: Callable[[], None],
+        sync: bool,
+        private: bool,
+    ) -> None:
+        from claimcourt.pipeline.run.addresses import Addresses
+
+        pages = Addresses(corpus, self.web_client(private, reuse=False))
+        work.take(pages.read(addresses), progress)
+        if sync and pages.dead:
+            corpus.remove(pages.dead)
+            work.report.removed += pages.dead
+
+    def web_client(self, allow_private: bool = False, reuse: bool = True) -> Client:
+        from claimcourt.pipeline.run.outside import web_client
+
+        return web_client(self, self.config, allow_private, reuse)
 
     def set_trust(self, level: str, sources: Sequence[SourceFilter]) -> int:
         """All of them, or none if one of the `sources` matches nothing."""
@@ -205,3 +235,12 @@ class Resources(Storage):
                 f"uses another model. Run `claimcourt corpus reindex --corpus {shlex.quote(name)}`, which embeds the "
                 f"stored text again and needs none of its files.{''.join(back)}"
             )
+
+
+def _less_addresses(items: Iterable[Any], addresses: list[str]) -> Iterator[Any]:
+    """Those are set aside, to be fetched side by side."""
+    for item in items:
+        if is_url(item):
+            addresses.append(item)
+        else:
+            yield item

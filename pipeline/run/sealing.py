@@ -20,6 +20,7 @@ from claimcourt.pipeline.storage.records import mark_keys
 from claimcourt.provenance import acts, contents
 from claimcourt.provenance.checks import is_intact
 from claimcourt.provenance.entries import Entry, header_of
+from claimcourt.provenance.lookups import is_fresh
 from claimcourt.provenance.redactions import is_redacted
 
 log = logging.getLogger(__name__)
@@ -96,7 +97,7 @@ class Sealer:
         entries = self._storage.log.intact_entries(name)
         if entries and is_record_of(entries, header):
             is_void = is_redacted(entries) or self._storage.log.acts(acts.WITHDRAW, name)
-            return None if is_void else (name, entries)
+            return None if is_void or not is_fresh(entries) else (name, entries)
         log.warning("Stored verdict %s is not sound, so its claim is heard again. Run `claimcourt audit --all`.", name)
         return None
 
