@@ -5,6 +5,8 @@ FLAGS = {
     "figures_unclear": "It is not clear which figures in a table the claim is about.",
     "seat_failed": "One of the models failed, and had no say.",
     "referred": "The local models were unsure, so a language model was asked. The percentage is only a rough guide.",
+    "source_failed": "An outside source failed, so there may be evidence that was not seen.",
+    "retracted": "A retracted paper was found, and was not used.",
     "citation_struck": "One of the models quoted words that are not in the source. They were left out.",
     "seat_suspected": "One of the models had little say, because of its faults on earlier claims.",
     "other_language": "The claim or a source is not in English, and was not read.",

@@ -17,11 +17,12 @@ class Deciding:
     def __init__(self, batch: Batch, use_corpus: bool = True) -> None:
         self._batch = batch
         own = any(seat.corpus for seat in batch.court.rules.seats)
-        self._has_corpus = batch.scope.has_corpora = use_corpus and (own or batch.scope.has_shared_corpus)
+        batch.scope.has_corpora = use_corpus and (own or batch.scope.has_shared_corpus)
+        self._has_evidence = batch.scope.has_corpora or batch.reach is not None
 
     def require_means_for(self, questions: Iterable[Question | Unreadable]) -> None:
         """Fail at once, and not row by row, when no question could be decided."""
-        if self._has_corpus:
+        if self._has_evidence:
             self._batch.require_evidence_for(questions)
         elif {one.context is None for one in questions if isinstance(one, Question)} == {True}:
             _ = self._language_models
@@ -31,7 +32,7 @@ class Deciding:
 
     def decide(self, question: Question, row_id: str) -> Decision:
         _, options = question.statement(), question.choices()
-        on_evidence = self._has_corpus or question.context is not None
+        on_evidence = self._has_evidence or question.context is not None
         court = self._batch.court if on_evidence else self._language_models
         return from_record(row_id, question, *self._batch.sealed(question, court, options))
 
