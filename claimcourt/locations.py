@@ -29,7 +29,7 @@ def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 
 @contextmanager
-def replacing_path(path: Path) -> Iterator[Path]:
+def replacing_path(path: Path, private: bool = False) -> Iterator[Path]:
     """Write beside the file and rename at the end, so that a failed run leaves the old file whole."""
     if path.is_symlink() or (path.exists() and not path.is_file()):  # renaming would replace /dev/stdout itself
         yield path
@@ -37,7 +37,8 @@ def replacing_path(path: Path) -> Iterator[Path]:
     unfinished = path.with_name(f"{path.name}.partial")
     with _alone(path):
         try:
-            unfinished.touch()
+            unfinished.unlink(missing_ok=True)
+            unfinished.touch(0o600 if private else 0o666)
             yield unfinished
             with unfinished.open("rb+") as file:
                 os.fsync(file.fileno())

@@ -29,6 +29,8 @@ from claimcourt.pipeline.evaluation.report import Evaluation, evaluate
 from claimcourt.pipeline.inputs.claimfiles import ParsedRows, RowFile, read_claims, read_labelled, read_with_any_labels
 from claimcourt.pipeline.inputs.claims import Claim, LabelledClaim, Unreadable
 from claimcourt.pipeline.inputs.questions import Question, read_questions
+from claimcourt.pipeline.lifecycle import backups
+from claimcourt.pipeline.lifecycle.erasure import Erasure, erase
 from claimcourt.pipeline.results.decisions import Decision
 from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
 from claimcourt.pipeline.review import arbitration
@@ -139,6 +141,10 @@ class Workspace:
     def remove(self, doc_ids: str | Iterable[str]) -> None:
         """Take documents out of the corpus: all of them, or none if an id is unknown. Old verdicts still audit."""
         self._resources.remove([doc_ids] if isinstance(doc_ids, str) else doc_ids)
+
+    def erase(self, doc_ids: str | Iterable[str], *, progress: Callable[[], None] = _quiet) -> Erasure:
+        """Remove documents' text from every file of the workspace, for good. The erasure is signed into the log."""
+        return erase(self._resources, [doc_ids] if isinstance(doc_ids, str) else list(doc_ids), progress)
 
     def search(self, query: str, k: int = 10, *, retriever: str = "hybrid") -> list[Hit]:
         """`retriever` is hybrid, pro, contra or progressive."""
@@ -453,6 +459,18 @@ class Workspace:
 
     def public_key(self) -> str:
         return str(self._resources.signing_key().public)
+
+    def backup(self, path: PathLike) -> backups.Backup:
+        """Write the workspace as it is now to one file, which holds the signing key. Other work may go on."""
+        return backups.back_up(self._resources, Path(path))
+
+    def restore(self, path: PathLike) -> backups.Backup:
+        """Fill this workspace, which must be empty, from a backup."""
+        return backups.restore(self._resources.folder, Path(path))
+
+    def restore_keys(self, path: PathLike) -> list[str]:
+        """Put back from a backup only the keys that this workspace has lost. Returns their files' names."""
+        return backups.restore_keys(self._resources, Path(path))
 
     def rotate_key(self) -> Rotation:
         """Make a new signing key. The old one signs a hand-over, or is recorded as lost. Old verdicts audit on."""

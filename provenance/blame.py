@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from claimcourt.provenance import rulings
+from claimcourt.errors import InputError
+from claimcourt.provenance import redactions, rulings
 from claimcourt.provenance.entries import Entry
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
@@ -45,6 +46,8 @@ class Blame:
 
 
 def blame(verdict_id: str, entries: Sequence[Entry]) -> Blame:
+    if redactions.has_lost_its_sums(entries):
+        raise InputError(f"The figures that verdict {verdict_id} rests on were erased. Verify its claim again.")
     graph = EvidenceGraph(entries)
     verdict, removals = graph["ruling"]["verdict"], []
     for kind, name, description, goes in _suspects(graph):

@@ -88,8 +88,16 @@ class Keyring:
 
     def in_use(self) -> list[PublicKey]:
         """Those of them that have not been retired."""
+        return self._unless_retired(self.trusted())
+
+    def in_use_on_disk(self) -> list[PublicKey]:
+        """The same by the folder alone, whatever the environment has."""
+        own = _key_in(self._private)
+        return self._unless_retired([*([own.public] if own else []), *self._public_keys("*.pub")])
+
+    def _unless_retired(self, keys: list[PublicKey]) -> list[PublicKey]:
         retired = self._public_keys(f"*{_RETIRED}")
-        return [key for key in self.trusted() if key not in retired]
+        return [key for key in keys if key not in retired]
 
     def published(self) -> list[PublicKey]:
         """The keys that have been this workspace's own."""

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, islice, product
 from typing import Any
 
 from claimcourt.provenance.checks import Outcome, Status
@@ -19,11 +20,12 @@ from claimcourt.provenance.record import entry_name
 from claimcourt.provenance.redactions import ERASED
 
 _WORD = re.compile(r"(?<![\w-])-?\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*|[^\W\d_]+|[%<>$€£¥]")
-_JSON = re.compile(r'\s*(?:"(?:[^"\\]|\\.)*"\s*(?::|\Z)|[\[{]|(?:true|false|null)\Z)')
+_OF_JSON = re.compile(r'"\s*:|[\\\[\]{}]|\b(?:true|false|null)\b')
 _LITERALS = {"true": "yes", "false": "no", "null": "unknown"}
 _LABEL = re.compile(r"(?:^|(?<=[;.] ))[^;]*?: ")
 _JOINING = {"and", "but", "while", "whereas", "however", "he", "she", "it", "they"}
 _MOST_NAMED = 5
+_MOST_TRIED = 64
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class _Part:
     text: str
     source: str | None
     reworded: bool = False
+    optional: bool = False  # a heading that repeats the title
 
 
 def checked_readings(entries: Sequence[Entry], texts: Mapping[str, str]) -> Outcome:
@@ -65,14 +68,23 @@ def _is_the_claim(premise: str, claim: str) -> bool:
 def _parts(entry: Any, named: Mapping[str, Any], texts: Mapping[str, str]) -> Iterator[_Part]:
     source = named[named[entry.get("exhibit", entry["id"])]["source"]]
     title, whole = str(source["title"] or "").strip(), texts.get(source["sha256"])
+    is_json = whole is None or whole.lstrip("\ufeff \t\r\n")[:1] in ("[", "{")
     yield _Part(title, whole)
     for quote in sorted(entry["quotes"], key=lambda one: (one["start"], one["end"])):
         text = quote["text"]
-        # A heading that repeats the title may be left out, as a table's header is.
-        yield _Part(text, whole, "|" in text or bool(_JSON.match(text)) or _words(text) == _words(title))
+        yield _Part(
+            text, whole, "|" in text or (is_json and bool(_OF_JSON.search(text))), " ".join(text.split()) == title
+        )
 
 
 def _follows(text: str, parts: Sequence[_Part]) -> Status:
+    """A heading that repeats the title is left out, unless a full stop was added to it first."""
+    choices = product(*([(), (one,)] if one.optional else [(one,)] for one in parts))
+    found = {_in_order(text, list(chain(*chosen))) for chosen in islice(choices, _MOST_TRIED)}
+    return min(found, key=("passed", "skipped", "failed").index)
+
+
+def _in_order(text: str, parts: Sequence[_Part]) -> Status:
     found = list(_WORD.finditer(text))
     words, at, waiting = [one[0] for one in found], 0, list[_Part]()
     statuses: set[Status] = set()

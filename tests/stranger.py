@@ -17,6 +17,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 M, SLACK = 1_000_000, 5
 S, R, N, D = "SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO", "DISPUTED"
 FIELDS = {"format", "version", "verdict_id", "entries", "seal", "inclusion", "checkpoint", "signer", "sources"}
+OPTIONAL = {"watermark_keys": 2, "reviews": 3, "erasure": 4, "handovers": 4}
+TOKEN = re.compile(r"(?<![\w-])-?\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*|[^\W\d_]+|[%<>$€£¥]")
 POOLED = {"seat": "pool", "role": "pool"}
 QUOTATION = re.compile(r'(?<![^\s(\[])["“](?!\s)(?:(?!\n(?:[^\S\n]|>)*\n)[^"“”]){1,600}["”]')
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
@@ -26,22 +28,24 @@ def verify(bundle, key_line):
     """Raises AssertionError unless the bundle passes every check under the key."""
     try:
         entries, marked = bundle["entries"], "watermark_keys" in bundle
-        assert set(bundle) - {"watermark_keys", "reviews"} == FIELDS, "fields"
-        assert (bundle["format"], bundle["version"]) == (
-            "claimcourt-bundle",
-            3 if "reviews" in bundle else 1 + marked,
-        ), "version"
+        assert set(bundle) - set(OPTIONAL) == FIELDS, "fields"
+        version = max(OPTIONAL.get(field, 1) for field in bundle)
+        assert (bundle["format"], bundle["version"]) == ("claimcourt-bundle", version), "version"
         assert (entries[0]["kind"], entries[0]["format"], entries[-1]["kind"]) == ("header", 1, "ruling"), "order"
         assert len({entry["id"] for entry in entries}) == len(entries), "ids"
-        leaves = [leaf(entry) for entry in entries]
+        leaves = [bytes.fromhex(entry["erased"]) if "erased" in entry else leaf(entry) for entry in entries]
         assert bundle["seal"] == {"kind": "seal", "leaves": [x.hex() for x in leaves], "root": root(leaves).hex()}, (
             "leaves"
         )
         check_inclusion(bundle)
-        check_signature(bundle, key_line.strip())
+        check_signature(bundle, successor(bundle, key_line.strip()))
+        if is_erased := "erasure" in bundle or any("erased" in entry for entry in entries):
+            check_erasure(bundle)
         check_quotations(entries, bundle["sources"])
-        check_ruling(entries)
-        if "explanation" in entries[0] or "why" in entries[-1]:
+        check_readings(entries)
+        if not has_lost_its_sums(entries):
+            check_ruling(entries)
+        if not is_erased and ("explanation" in entries[0] or "why" in entries[-1]):
             check_why(entries, bundle["sources"])
         if "reviews" in bundle:
             check_reviews(bundle)
@@ -113,8 +117,8 @@ def check_quotations(entries, sources):
         assert sha256(text.encode()).hexdigest() == name and select(entries, kind="source", sha256=name), "source"
     for entry in (one for one in entries if one["kind"] in ("exhibit", "reading", "extract")):
         exhibit = by_id[entry.get("exhibit", entry["id"])]
-        text = sources.get(by_id[exhibit["source"]]["sha256"])
-        for quote in entry["quotes"]:
+        text = sources.get((source := by_id[exhibit["source"]])["sha256"])
+        for quote in () if "erased" in source else entry["quotes"]:
             assert len(quote["text"]) == quote["end"] - quote["start"] > 0 <= quote["start"], "quotation"
             assert text is None or text[quote["start"] : quote["end"]] == quote["text"], "quotation"
 
@@ -157,6 +161,61 @@ def check_passage(passage, entries, sources):
     assert whole is None or whole[start : passage["end"]] == text, "why: passage"
     assert select(quotes, start=start, place=passage["place"]), "why: place"
     assert "as_read" not in passage or any(passage["as_read"] in one["text"] for one in read), "why: as_read"
+
+
+def check_readings(entries):
+    by_id, premises = (
+        {entry["id"]: entry for entry in entries},
+        {one["text"] for one in select(entries, kind="premise")},
+    )
+    if len(premises) == 1:
+        heard, claim = TOKEN.findall(*premises), TOKEN.findall(entries[0]["claim"])
+        joining = {"and", "but", "while", "whereas", "however", "he", "she", "it", "they"}
+        assert claim[: len(heard)] == heard and set(claim[len(heard) :]) <= {*heard, *joining}, "premise"
+    for entry in (one for one in entries if one["kind"] in ("reading", "extract", "joint") and "erased" not in one):
+        expected, reworded = [], False
+        for part in map(by_id.get, entry["exhibits"]) if entry["kind"] == "joint" else [entry]:
+            title = TOKEN.findall(by_id[by_id[part.get("exhibit", part["id"])]["source"]]["title"] or "")
+            quotes = [quote["text"] for quote in sorted(part["quotes"], key=lambda quote: quote["start"])]
+            reworded |= any(re.search(r'[|\\\[\]{}]|"\s*:|\b(true|false|null)\b', text) for text in quotes)
+            reworded |= title in map(TOKEN.findall, quotes)
+            expected += [*title, *TOKEN.findall(" ".join(quotes))]
+        assert reworded or TOKEN.findall(entry["text"]) == expected, "reading"
+
+
+def successor(bundle, key_line):
+    """The key that should have signed, for someone who trusts this one."""
+    handovers = bundle.get("handovers", [])
+    assert "handovers" not in bundle or handovers[-1]["new"] == bundle["signer"], "handovers"
+    assert all(first["new"] == second["old"] for first, second in pairwise(handovers)), "handovers"
+    for one in handovers:
+        assert set(one) == {"old", "new", "consent"}, "handovers"
+        name, key_id, data = one["old"].split("+", 2)
+        text = f"claimcourt hand-over\n{one['new']}\n"
+        line = f"{text}\n— {name} "
+        assert one["consent"].startswith(line) and one["consent"].endswith("\n"), "handovers"
+        signature = unbase64(one["consent"][len(line) : -1])
+        assert signature[:4].hex() == key_id, "handovers"
+        Ed25519PublicKey.from_public_bytes(unbase64(data)[1:]).verify(signature[4:], text.encode())
+    return bundle["signer"] if key_line in (one["old"] for one in handovers) else key_line
+
+
+def check_later_leaf(bundle, proven):
+    """Returns its id."""
+    seal = {"kind": "seal", "leaves": [leaf(proven["entry"]).hex()], "root": leaf(proven["entry"]).hex()}
+    check_inclusion(bundle | {"seal": seal, "inclusion": proven["inclusion"], "verdict_id": leaf(seal).hex()[:12]})
+    return leaf(seal).hex()[:12]
+
+
+def check_erasure(bundle):
+    check_later_leaf(bundle, bundle["erasure"])
+    act, left = bundle["erasure"]["entry"], root([leaf(entry) for entry in bundle["entries"]]).hex()
+    stated = act["kind"], act["format"], act["act"], act["of"], act["root"]
+    assert stated == ("act", 1, "redact", bundle["verdict_id"], left), "erasure"
+
+
+def has_lost_its_sums(entries):
+    return any("erased" in entry and entry["sums"] for entry in select(entries, kind="reckoning"))
 
 
 def shares(amounts):
@@ -469,14 +528,14 @@ def check_reviews(bundle):
     previous = None
     for review in bundle["reviews"]:
         entry = review["entry"]
-        seal = {"kind": "seal", "leaves": [leaf(entry).hex()], "root": leaf(entry).hex()}
         named = bundle["verdict_id"], leaf(bundle["seal"]).hex(), previous
-        assert (entry["kind"], entry["format"], entry["of"], entry["seal"], entry["after"]) == ("review", 1, *named)
-        previous = leaf(seal).hex()[:12]
-        check_inclusion(bundle | {"seal": seal, "inclusion": review["inclusion"], "verdict_id": previous})
+        assert (entry["kind"], entry["of"], entry["seal"], entry["after"]) == ("review", *named)
+        assert entry["format"] == 1 or (entry["format"], entry["action"]) == (2, "strike"), "review"
+        previous = check_later_leaf(bundle, review)
         named = ({one["id"], one.get("exhibit"), *one.get("exhibits", ()), *cells(one)} for one in bundle["entries"])
         left = [one for one, names in zip(bundle["entries"], named, strict=True) if names.isdisjoint(entry["struck"])]
-        assert entry["action"] == "overrule" or ruling_of(left)["verdict"] == entry["verdict"], "review"
+        is_given = entry["action"] == "overrule" or entry["format"] == 2 or has_lost_its_sums(bundle["entries"])
+        assert is_given or ruling_of(left)["verdict"] == entry["verdict"], "review"
 
 
 def cells(entry):
@@ -511,7 +570,7 @@ def check_marks(entries, keys):
     watermark, keys = entries[0]["watermark"], {seat: bytes.fromhex(key) for seat, key in keys.items()}
     commitments = {seat: sha256(b"claimcourt watermark key\n" + key).hexdigest() for seat, key in keys.items()}
     assert watermark["version"] == 1 and watermark["commitments"] == commitments, "commitments"
-    for move in select(entries, kind="move"):
+    for move in (one for one in select(entries, kind="move") if "erased" not in one):
         mark, text = move["mark"], move["text"]
         assert mark["of"] == "text" or move["argument"] in text, "argument"
         if mark["of"] == "frame":

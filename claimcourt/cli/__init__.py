@@ -12,6 +12,7 @@ import click
 from claimcourt.cli import (
     attribute,
     audit,
+    backup,
     blame,
     check,
     checkpoint,
@@ -25,6 +26,7 @@ from claimcourt.cli import (
     models,
     recheck,
     report,
+    restore,
     review,
     search,
     serve,
@@ -83,7 +85,7 @@ def main() -> None:
 
 
 _CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, stress, tune, models, demo)
-_AUDITING = (audit, attribute, blame, checkpoint, export, key, withdraw)
+_AUDITING = (audit, attribute, blame, checkpoint, export, key, withdraw, backup, restore)
 _REVIEWING = (serve, review, report, recheck)
 for _module in (*_CHECKING, *_REVIEWING, *_AUDITING):
     main.add_command(_module.command)

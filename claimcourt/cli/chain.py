@@ -38,6 +38,9 @@ def show_audit(audit: Audit | LogAudit) -> None:
     if isinstance(audit, Audit) and audit.on_trust:
         show(plain(f"Signed and unchanged, but taken on the signer's word: {'; '.join(audit.on_trust)}.", "dim"), "")
     show(plain(outcome, "bold"))
+    if isinstance(audit, LogAudit) and audit.faulty:
+        show("If a verdict has been changed, `claimcourt restore` brings back a backup.")
+        show("If it was sealed with its fault, `claimcourt withdraw VERDICT_ID` sets it aside.")
 
 
 def _chain(verdict_id: str, graph: EvidenceGraph) -> Tree:

@@ -7,11 +7,17 @@ import click
 
 from claimcourt.cli.options import TRUST, json_option, note, open_workspace, place_options, printable
 
+_BEYOND_RECALL = (
+    "What can't be recalled: backups, bundles, reports and results already written, whatever a language model or an "
+    "outside service was sent, and what a tuning learnt. The document's id and hashes stay, as do claims and "
+    "reviewers' reasons, even if they repeat its words."
+)
 
-@click.group("corpus", short_help="List, show and remove what has been ingested.")
+
+@click.group("corpus", short_help="List, show, remove and erase what has been ingested.")
 @place_options
 def command() -> None:
-    """List, show and remove what has been ingested."""
+    """List, show, remove and erase what has been ingested."""
 
 
 @command.command("list")
@@ -57,9 +63,36 @@ def show_corpus(doc_id: str | None, as_json: bool) -> None:
 @click.argument("doc_ids", metavar="DOC_ID...", nargs=-1, required=True)
 @place_options
 def remove(doc_ids: tuple[str, ...]) -> None:
-    """Take documents out of a corpus. Their text stays in the workspace, so that old verdicts still audit."""
+    """Take documents out of a corpus. Their text stays in the workspace for old verdicts, unless you `erase` it."""
     open_workspace().remove(doc_ids)
     click.echo(f"{len(set(doc_ids))} removed")
+
+
+@command.command("erase")
+@click.argument("doc_ids", metavar="DOC_ID...", nargs=-1, required=True)
+@json_option
+@place_options
+def erase(doc_ids: tuple[str, ...], as_json: bool) -> None:
+    """Remove documents' text from every file of the workspace, for good, and sign that into the log.
+
+    Every version goes, and so do the passages in the verdicts that read it. Those verdicts still audit, and say what
+    was erased. Stop other work on the workspace first.
+    """
+    from claimcourt.cli.progress import progress
+
+    with progress("records", None) as advance:
+        done = open_workspace().erase(doc_ids, progress=advance)
+    if as_json:
+        click.echo(json.dumps(asdict(done)))
+    elif done.versions:
+        click.echo(f"Erased {done.versions} stored texts, and their passages in {len(done.verdicts)} verdicts.")
+    else:
+        click.echo("They had been erased already. The workspace's files have been cleaned again.")
+    if done.verdicts:
+        note("Those verdicts are out of date. `claimcourt recheck` hears their claims again.")
+    for file in done.files:
+        note(f"Your own file {file} has not been touched. Delete it, or the next ingest brings it back.")
+    note(_BEYOND_RECALL)
 
 
 @command.command("trust")

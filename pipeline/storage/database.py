@@ -67,7 +67,7 @@ def _opening(path: Path) -> Iterator[None]:
 def _connected(name: Path | str, writable: bool = True) -> sqlite3.Connection:
     # IMMEDIATE makes a second writer wait its turn rather than fail halfway through.
     settings: dict[str, Any] = {"timeout": LOCK_WAIT_SECONDS, "check_same_thread": False, "uri": isinstance(name, str)}
-    db = sqlite3.connect(name, isolation_level="IMMEDIATE" if writable else "DEFERRED", **settings)
+    db: sqlite3.Connection = sqlite3.connect(name, isolation_level="IMMEDIATE" if writable else "DEFERRED", **settings)
     db.row_factory = sqlite3.Row
     if writable:
         db.execute("PRAGMA synchronous = FULL")  # what has been reported as done survives a power cut
