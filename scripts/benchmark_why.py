@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import random
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 from statistics import median
 
 from benchmark_work import batch_of
-from public_sets import SEED, TRAIN_SETS, Row, arguments, labelled, rows, without_corpus
+from public_sets import SEED, TRAIN_SETS, Row, arguments, held_out_rows, labelled, rows, without_corpus
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.lexical import terms
@@ -24,6 +25,7 @@ from claimcourt.pipeline.training.contrasts import Editor
 from claimcourt.provenance.verdicts import SIDES, SUPPORTED
 
 QUOTED_SETS = (*TRAIN_SETS, "wice", "contract-nli")
+_CITING = 100  # a corpus has the documents that this many claims cite
 _OVERLAP = 20  # characters in a row, or all of the shorter text
 
 
@@ -31,8 +33,13 @@ def labelled_quotes(row: Row) -> list[str]:
     return [*row.get("quotes", ()), *(quote for one in row.get("evidence", ()) for quote in one["quotes"])]
 
 
+def unseen_rows(data: Path, name: str, split: str) -> list[Row]:
+    """Those that the readers were not trained on."""
+    return held_out_rows(data, name) if split == "train" else rows(data / name / "dev.jsonl")
+
+
 def quoted_rows(data: Path, name: str, split: str) -> list[Row]:
-    return [row for row in rows(data / name / f"{split}.jsonl") if row["label"] in SIDES and labelled_quotes(row)]
+    return [row for row in unseen_rows(data, name, split) if row["label"] in SIDES and labelled_quotes(row)]
 
 
 def documents_of(data: Path, name: str) -> dict[str, Document]:
@@ -48,20 +55,38 @@ def overlaps(text: str, quote: str, document: str) -> bool:
     return min(start, other) >= 0 and min(start + len(text), other + len(quote)) - max(start, other) >= _OVERLAP
 
 
-def quotations(data: Path, workspace: Path, name: str, split: str, limit: int) -> Iterator[tuple[bool, int]]:
-    """For each right verdict, whether it quotes a labelled sentence, and at what length."""
+def kept(path: Path, cases: Iterable[Row]) -> list[Row]:
+    """Also on disk, a line each, so that the misses can be read."""
+    found = list(cases)
+    path.write_text("".join(json.dumps(one, ensure_ascii=False) + "\n" for one in found), "utf-8")
+    return found
+
+
+def quotations(data: Path, workspace: Path, name: str, split: str, limit: int) -> Iterator[Row]:
+    """For each right verdict, whether it quotes a labelled sentence."""
     sample, texts = quoted_rows(data, name, split), dict[str, str]()
     resources = without_corpus(workspace)
     if name in TRAIN_SETS:
         documents, resources = documents_of(data, name), Resources(workspace, f"{name}-{split}-cited")
-        cited = dict.fromkeys(one["doc_id"] for row in sample[: 4 * limit] for one in row["evidence"])
+        cited = dict.fromkeys(one["doc_id"] for row in sample[: max(limit, _CITING)] for one in row["evidence"])
         resources.ingest([documents[one] for one in cited])
         texts = {one: documents[one].text for one in cited}
     sample = sample[:limit]
     for row, got in zip(sample, batch_of(resources, "standard").run(labelled(r).claim for r in sample), strict=True):
-        if got.verdict == row["label"] and (quote := got.why.quote):
-            whole = row.get("context") or texts[quote.doc_id]
-            yield any(overlaps(quote.text, one, whole) for one in labelled_quotes(row)), len(quote.text)
+        if got.verdict == row["label"] and got.why.quote:
+            hits = [
+                any(
+                    overlaps(one.text, quote, row.get("context") or texts[one.doc_id]) for quote in labelled_quotes(row)
+                )
+                for one in got.why.passages
+            ]
+            shown = {
+                "verdict_id": got.verdict_id,
+                "claim": got.claim,
+                "reason": got.reason,
+                "quote": got.why.quote.text,
+            }
+            yield {"hit": hits[0], "with_also": any(hits), **shown, "labelled": labelled_quotes(row)}
 
 
 def near_misses(data: Path, split: str, limit: int) -> Iterator[tuple[str, str, Claim]]:
@@ -97,61 +122,85 @@ def covers(got: Verdict, span: Span) -> bool:
     return any(start <= span[0] and span[1] <= end for start, end in places)
 
 
-def report_near_misses(data: Path, workspace: Path, split: str, limit: int, show: bool) -> None:
+def changed_words(data: Path, workspace: Path, split: str, limit: int) -> Iterator[Row]:
     cases = list(near_misses(data, split, limit))
-    caught, covered, narrow = Counter[str](), Counter[str](), 0
     verdicts = batch_of(without_corpus(workspace), "standard").run(claim for *_, claim in cases)
     for (kind, true, claim), got in zip(cases, verdicts, strict=True):
-        if got.verdict != SUPPORTED:
-            caught[kind] += 1
-            covered[kind] += (hit := covers(got, span := changed(true, claim.text)))
-            narrow += hit and 2 * len(got.why.claim_words or "") <= len(claim.text)
-            if show:
-                print(f"{'ok' if hit else 'MISS'} {kind} [{claim.text[slice(*span)]}] {claim.text}\n    {got.reason}")
-    print(f"near misses: {caught.total()} of {len(cases)} not passed; changed words covered in {covered.total()}")
-    print(f"  by half of the claim or less in {narrow};", *(f"{one} {covered[one]}/{caught[one]}" for one in caught))
+        span = changed(true, claim.text)
+        yield {
+            "hit": covers(got, span),
+            "kind": kind,
+            "changed": claim.text[slice(*span)],
+            **{"verdict": got.verdict, "claim": got.claim, "words": got.why.claim_words, "reason": got.reason},
+            "quote": got.why.quote and got.why.quote.text,
+        }
 
 
-def report_spans(data: Path, workspace: Path, split: str, limit: int) -> None:
-    """By characters, pooled over the answers."""
-    batch, sample = batch_of(without_corpus(workspace), "standard"), rows(data / "ragtruth" / f"{split}.jsonl")[:limit]
-    wanted, sentences, words = (set[tuple[str, int]]() for _ in range(3))
-    for row in sample:
-        wanted |= {(row["id"], at) for one in row["spans"] for at in range(one["start"], one["end"])}
-        for one in check_answer(batch, row["answer"], row["context"], row.get("question", "")).unsupported:
-            sentences |= {(row["id"], at) for at in range(one.start, one.end)}
-            words |= {(row["id"], at) for at in range(*one.words or (one.start, one.end))}
-    for name, found in (("sentences", sentences), ("claim_words", words)):
-        right = len(found & wanted)
-        figures = right / max(len(found), 1), right / max(len(wanted), 1), 2 * right / (len(found) + len(wanted))
-        print("ragtruth ({}), {}: precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(len(sample), name, *figures))
+def marked_spans(data: Path, workspace: Path, split: str, limit: int) -> Iterator[Row]:
+    batch = batch_of(without_corpus(workspace), "standard")
+    for row in unseen_rows(data, "ragtruth", split)[:limit]:
+        found = check_answer(batch, row["answer"], row["context"], row.get("question", "")).unsupported
+        yield {
+            "answer": row["answer"],
+            "labelled": [(one["start"], one["end"]) for one in row["spans"]],
+            "sentences": [(one.start, one.end) for one in found],
+            "words": [one.words or (one.start, one.end) for one in found],
+        }
 
 
-def report_quotations(name: str, found: Sequence[tuple[bool, int]]) -> None:
-    hits, length = sum(hit for hit, _ in found), median(length for _, length in found)
+def report_quotations(name: str, found: Sequence[Row]) -> None:
+    hits, length = sum(one["hit"] for one in found), median(len(one["quote"]) for one in found)
     print(
-        f"{name}: {hits} of {len(found)} overlap ({hits / len(found):.0%}), median {length:.0f} characters", flush=True
+        f"{name}: {hits} of {len(found)} overlap ({hits / len(found):.0%}), median {length:.0f} characters;",
+        f"{sum(one['with_also'] for one in found)} with `also`",
+        flush=True,
     )
+
+
+def report_near_misses(found: Sequence[Row]) -> None:
+    caught = [one for one in found if one["verdict"] != SUPPORTED]
+    hits = [one for one in caught if one["hit"]]
+    narrow = sum(2 * len(one["words"]) <= len(one["claim"]) for one in hits)
+    kinds, covered = (Counter(one["kind"] for one in some) for some in (caught, hits))
+    print(f"near misses: {len(caught)} of {len(found)} not passed; changed words covered in {len(hits)}")
+    print(f"  by half of the claim or less in {narrow};", *(f"{one} {covered[one]}/{kinds[one]}" for one in kinds))
+
+
+def report_spans(found: Sequence[Row]) -> None:
+    """By characters, pooled over the answers."""
+
+    def characters(field: str) -> set[tuple[int, int]]:
+        return {(number, at) for number, one in enumerate(found) for span in one[field] for at in range(*span)}
+
+    wanted = characters("labelled")
+    for field in ("sentences", "words"):
+        right = len((got := characters(field)) & wanted)
+        figures = right / max(len(got), 1), right / max(len(wanted), 1), 2 * right / max(len(got) + len(wanted), 1)
+        print("ragtruth ({}), {}: precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(len(found), field, *figures))
 
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--split", choices=("dev", "train"), default="dev")
+    parser.add_argument("--split", choices=("dev", "train"), default="dev", help="of train, the held-out quarter")
     parser.add_argument("--sets", nargs="*", choices=QUOTED_SETS, default=QUOTED_SETS)
     parser.add_argument("--limit", type=int, default=25, help="the first N claims of each set that have quotations")
     parser.add_argument("--near-misses", type=int, default=0, metavar="N")
     parser.add_argument("--answers", type=int, default=0, metavar="N", help="the first N rows of ragtruth")
-    parser.add_argument("--show", action="store_true", help="print each near miss with its reason")
-    args, pooled = parser.parse_args(), list[tuple[bool, int]]()
+    args, pooled = parser.parse_args(), list[Row]()
+    places, split = (args.data, args.workspace), args.split
+
+    def keep(name: str, cases: Iterable[Row]) -> list[Row]:
+        return kept(args.workspace / f"why-{name}-{split}.jsonl", cases)
+
     for name in args.sets:
-        report_quotations(name, found := list(quotations(args.data, args.workspace, name, args.split, args.limit)))
+        report_quotations(name, found := keep(name, quotations(*places, name, split, args.limit)))
         pooled += found
     if args.sets[1:]:
         report_quotations("pooled", pooled)
     if args.near_misses:
-        report_near_misses(args.data, args.workspace, args.split, args.near_misses, args.show)
+        report_near_misses(keep("near-misses", changed_words(*places, split, args.near_misses)))
     if args.answers:
-        report_spans(args.data, args.workspace, args.split, args.answers)
+        report_spans(keep("ragtruth", marked_spans(*places, split, args.answers)))
 
 
 if __name__ == "__main__":
