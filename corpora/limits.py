@@ -7,8 +7,11 @@ from claimcourt.errors import InputError
 FILE_BYTES = 500_000_000  # a PDF or Office file, which is mostly pictures
 TEXT_BYTES = 50_000_000  # what is parsed whole: text, HTML, JSON, an email, or one line of JSONL
 UNPACKED_BYTES = 200_000_000  # the XML inside an Office file
+SOURCE_BYTES = 5_000_000  # LaTeX or reStructuredText, whose parsers are slow
+TAGS = 4_000_000  # in a page, or in an Office file apart from its sheets
+PIXELS = 100_000_000
 PAGES = 10_000
-TABLE_CELLS = 20_000_000
+TABLE_CELLS = 5_000_000
 TABLE_ROWS = 200_000  # of a table that is one document
 WIDEST_SPAN = 100  # columns that a merged cell is repeated over
 JSON_DEPTH = 100
@@ -20,3 +23,8 @@ MAIL_HEADER_CHARS = 10_000
 def require_within(what: str, size: int, limit: int) -> None:
     if size > limit:
         raise InputError(f"{what} is over the limit of {limit // 10**6} MB. Split it.")
+
+
+def require_few_tags(what: str, count: int) -> None:
+    if count > TAGS:
+        raise InputError(f"{what} is over the limit of {TAGS:,} tags of markup. Split it.")

@@ -13,10 +13,11 @@ from typing import Any
 
 from claimcourt.corpora import limits, walking, workbooks
 from claimcourt.corpora.documents import Document
-from claimcourt.corpora.formats import mail, ocr
+from claimcourt.corpora.formats import mail
 from claimcourt.corpora.formats.extracted import ExtractedText
+from claimcourt.corpora.formats.pdf import ocr
 from claimcourt.corpora.formats.sheets import add_sheet
-from claimcourt.corpora.formats.suffixes import FORMATS, TEXT_FORMATS, extract
+from claimcourt.corpora.formats.suffixes import TEXT_FORMATS, extract, format_of
 from claimcourt.corpora.formats.version import parsers_version
 from claimcourt.corpora.grids import Grid, csv_grid
 from claimcourt.corpora.legibility import is_gibberish
@@ -26,7 +27,7 @@ from claimcourt.corpora.textfiles import ENCODING_REMEDY
 from claimcourt.corpora.walking import Failure, Skipped
 from claimcourt.errors import InputError
 
-KINDS = "PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown, text, EML, JSON or JSONL"
+KINDS = "PDF, an Office or OpenDocument file, CSV, HTML, EPUB, Markdown, text, email, a picture, XML, JSON or JSONL"
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ class Loader:
 
     def _contents(self, path: Path, source: str, depth: int) -> Iterator[_Read]:
         suffix, found = path.suffix.lower(), False
-        if known := FORMATS.get(suffix):
+        if known := format_of(path):
             is_empty = not path.stat().st_size and known.name not in TEXT_FORMATS
             contents = iter(()) if is_empty else _finished(extract(known, path, self.encoding), path, source)
         elif suffix in (".jsonl", ".ndjson"):
@@ -125,7 +126,7 @@ class Loader:
         elif suffix in workbooks.SUFFIXES:
             grids = workbooks.workbook_grids(path, as_printed=True) if path.stat().st_size else ()
             contents = self._grids((grid for grid in grids if not grid.hidden), path, source)
-        elif suffix == ".eml":
+        elif suffix in (".eml", ".msg"):
             contents = self._mail(path, source, depth)
         else:
             raise InputError(f"{path} is not a supported kind of file. Save it as {KINDS}.")
@@ -158,7 +159,7 @@ class Loader:
         """Each attachment is a document of its own, named under the message."""
         if depth > limits.MAIL_DEPTH:
             raise InputError(f"{path} is over the limit of {limits.MAIL_DEPTH} messages inside one another.")
-        extracted, attachments = mail.read(path)
+        extracted, attachments = (mail.read_outlook if path.suffix.lower() == ".msg" else mail.read)(path)
         yield from _finished(extracted, path, source)
         for name, data in attachments.items():
             with tempfile.TemporaryDirectory() as folder:
@@ -194,7 +195,7 @@ def _finished(extracted: ExtractedText, path: Path, source: str) -> Iterator[_Re
 
 def _digest(path: Path, encoding: str | None) -> str:
     """Of all that its one document depends on. Empty for a file that may hold several."""
-    if not (known := FORMATS.get(path.suffix)):
+    if not (known := format_of(path)):
         return ""
     is_text = known.name in TEXT_FORMATS
     limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES if is_text else limits.FILE_BYTES)

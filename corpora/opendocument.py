@@ -11,14 +11,14 @@ from typing import Any
 
 from claimcourt.corpora.grids import Cell
 from claimcourt.corpora.number_formats import plain
-from claimcourt.corpora.packages import blaming, opening_package, xml_of
+from claimcourt.corpora.packages import blaming, opening_package, repacked, xml_of
 from claimcourt.corpora.typography import raised
 from claimcourt.errors import InputError
 
 Merge = tuple[int, int, int, int]  # left, top, right and bottom, from 1
 
-TEXT, TABLE, STYLE, OFFICE = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "table", "style", "office")
+TEXT, TABLE, STYLE, OFFICE, DRAW = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "table", "style", "office", "drawing")
 )
 _SPACES = (f"{TEXT}s", f"{TEXT}tab", f"{TEXT}line-break")
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
@@ -42,6 +42,20 @@ def content(path: Path, kind: str, keep_struck: bool = False) -> Any:
     for table in root.iter(f"{TABLE}table"):
         table.set("display", looks.get(table.get(f"{TABLE}style-name"), {}).get("display", "true"))
     return root
+
+
+def as_shown(path: Path, kind: str, page_mark: str = "") -> bytes:
+    """The whole file, with that content. Each slide opens with a paragraph of the `page_mark`."""
+    root = content(path, kind)
+    for page in root.iter(f"{DRAW}page") if page_mark else ():
+        holder = page
+        for tag in (f"{DRAW}frame", f"{DRAW}text-box", f"{TEXT}p"):
+            holder.insert(0, holder := page.makeelement(tag))
+        holder.text = page_mark
+    for field in root.iter(f"{TEXT}page-number"):
+        field.text = None
+    with blaming(path, kind), zipfile.ZipFile(path) as package:
+        return repacked(package, {"content.xml": root})
 
 
 def _looks(roots: list[Any]) -> dict[str, dict[str, str]]:

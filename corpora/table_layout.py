@@ -30,6 +30,10 @@ class Piece(NamedTuple):
 Grid = list[list[Piece]]
 
 
+class Merged(str):
+    """A merged cell's text, in the columns after its first. Cells that only happen to be equal are plain."""
+
+
 class Header(NamedTuple):
     rows: range
     columns: list[str]

@@ -35,8 +35,11 @@ def lines(path: Path, newline: str | None = None, encoding: str | None = None) -
 def whole_text(path: Path, encoding: str | None = None, is_markup: bool = False) -> str:
     with _reading(path, encoding):
         limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
-        text = _decoding(path.read_bytes(), encoding, is_markup).unicode_markup if path.stat().st_size else ""
-    return re.sub("\r\n?", "\n", text or "")
+        return decoded(path.read_bytes(), encoding, is_markup)
+
+
+def decoded(data: bytes, encoding: str | None = None, is_markup: bool = False) -> str:
+    return re.sub("\r\n?", "\n", _decoding(data, encoding, is_markup).unicode_markup or "") if data else ""
 
 
 def _decoding(data: bytes, encoding: str | None, is_markup: bool = False) -> Any:

@@ -20,6 +20,7 @@ from claimcourt.corpora.grids import Cell, Grid, Rows
 from claimcourt.corpora.opendocument import ods_sheets
 from claimcourt.corpora.pace import reported
 from claimcourt.corpora.packages import blaming, opening_package, related
+from claimcourt.corpora.table_layout import Merged
 from claimcourt.corpora.typography import raised
 from claimcourt.errors import InputError
 
@@ -27,6 +28,7 @@ SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 Values = Iterable[tuple[int, list[tuple[Any, str]]]]  # rows by number, of each cell's value and number format
 
+_MOST_TAGS_IN_A_CELL = 6
 _ROWS_AT_ONCE = 2000
 _MERGE = re.compile(rb'mergeCell\s+ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _LINK = re.compile(rb"hyperlink\s([^<>]*)>")
@@ -60,9 +62,10 @@ def _grids(path: Path, as_printed: bool) -> Iterator[Grid]:
     from openpyxl import load_workbook
 
     def rows(sheet: Any, problems: list[str]) -> Rows:
-        with opening_package(path, "workbook"), zipfile.ZipFile(path) as package:
+        with blaming(path, "workbook"), zipfile.ZipFile(path) as package:
             # Read a row at a time, openpyxl passes over what follows the cells.
             xml = package.read(part := sheet._worksheet_path)
+            _require_few(path, max(xml.count(b"<c ") + xml.count(b"<row"), xml.count(b"<") // _MOST_TAGS_IN_A_CELL))
             merges = [_area(found.decode()) for found in _MERGE.findall(xml)] if as_printed else []
             links = {} if as_printed else _links(package, part, xml)
             if _UNSAVED_RESULT.search(xml) and b't="str"' not in xml:
@@ -165,9 +168,13 @@ def _rows(path: Path, values: Values, merges: Sequence[Area], links: dict[tuple[
 def _counted(path: Path, values: Values) -> Values:
     seen = 0
     for number, row in values:
-        if (seen := seen + len(row) + 1) > limits.TABLE_CELLS:
-            raise InputError(f"{path} has a sheet over the limit of {limits.TABLE_CELLS:,} cells. Split it.")
+        _require_few(path, seen := seen + len(row) + 1)
         yield number, row
+
+
+def _require_few(path: Path, cells: int) -> None:
+    if cells > limits.TABLE_CELLS:
+        raise InputError(f"{path} has a sheet over the limit of {limits.TABLE_CELLS:,} cells. Split it.")
 
 
 def _texts(values: Values, links: dict[tuple[int, int], str]) -> Rows:
@@ -196,5 +203,5 @@ def _repeated(rows: Rows, merges: Sequence[Area]) -> Rows:
         for area, text in spread if any(cells) else ():
             right = min(area.right, area.left + limits.WIDEST_SPAN - 1)
             cells += [""] * (right - len(cells))
-            cells[area.left - 1 : right] = [text] * (right - area.left + 1)
+            cells[area.left - 1 : right] = [text, *[Merged(text)] * (right - area.left)]
         yield number, cells

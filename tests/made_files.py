@@ -1,6 +1,7 @@
 """Small files of each kind, made as their usual programs make them."""
 
 import io
+import struct
 from email.message import EmailMessage
 from pathlib import Path
 
@@ -115,6 +116,38 @@ def mail(path):
     made.add_attachment(b"PK", "application", "zip", filename="photos.zip")
     path.write_bytes(made.as_bytes())
     return path
+
+
+def compound(path, tree):
+    """An OLE file, from a dict of streams and of dicts. The streams must fit in 128 sectors of 64 bytes."""
+    free, end, entries, small, links = 0xFFFFFFFF, 0xFFFFFFFE, [], bytearray(), []
+
+    def add(name, content, sibling):
+        entries.append(None)
+        place, child, start, size = len(entries) - 1, free, end, 0
+        if isinstance(content, dict):
+            for one in sorted(content, key=lambda one: (len(one), one.upper()), reverse=True):
+                child = add(one, content[one], child)
+        else:
+            start, size, count = len(links), len(content), -(-len(content) // 64)
+            links.extend([*range(start + 1, start + count), end])
+            small.extend(content.ljust(64 * count, b"\0"))
+        kind = 5 if not place else 1 if isinstance(content, dict) else 2
+        entries[place] = [name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, free, sibling, child, start, size]
+        return place
+
+    add("Root Entry", tree, free)
+    first = 2 + -(-len(entries) // 4)
+    last = first + -(-len(small) // 512)
+    entries[0][-2:] = first, len(small)
+    table = [0xFFFFFFFD, end, *range(3, first), end, *range(first + 1, last), end]
+    header = struct.pack(
+        "<8s16x5H10x9I", bytes.fromhex("d0cf11e0a1b11ae1"), 62, 3, 0xFFFE, 9, 6, 1, 2, 0, 4096, 1, 1, end, 0, 0
+    )
+    listed = b"".join(struct.pack("<64sHBB3I36xIQ", *one) for one in entries)
+    sectors = [struct.pack(f"<{len(one)}I", *one).ljust(512, b"\xff") for one in (table, links)]
+    sectors += [one.ljust(-(-len(one) // 512) * 512, b"\0") for one in (listed, bytes(small))]
+    Path(path).write_bytes(header.ljust(512, b"\xff") + b"".join(sectors))
 
 
 def _fill(table, rows):

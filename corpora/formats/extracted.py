@@ -7,6 +7,7 @@ from typing import Any
 
 from claimcourt.corpora.places import Place
 from claimcourt.corpora.tables import Table, under
+from claimcourt.corpora.typography import with_boxes_in_words
 
 _LONGEST_HEADING = 200
 _LIGATURES = dict(zip(range(0xFB00, 0xFB07), ("ff", "fi", "fl", "ffi", "ffl", "st", "st"), strict=True))
@@ -42,7 +43,7 @@ class ExtractedText:
 
     def add(self, text: str, joint: str = "\n\n") -> None:
         """A paragraph, or with another `joint`, more of the last one."""
-        if not (text := tidy(text)):
+        if not text or not (text := tidy(text)):
             return
         joint = joint if self.length else ""
         if self._place != (replace(self.places[-1], start=0) if self.places else Place()):
@@ -62,4 +63,4 @@ class ExtractedText:
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.translate(_TYPESETTING).split())
+    return with_boxes_in_words(" ".join(text.translate(_TYPESETTING).split()))

@@ -10,8 +10,11 @@ from typing import Any
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats import clutter
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
-from claimcourt.corpora.formats.tables import add_table
+from claimcourt.corpora.formats.headless import add_grid
 from claimcourt.corpora.packages import blaming
+from claimcourt.corpora.table_layout import Merged
+from claimcourt.corpora.textfiles import whole_text
+from claimcourt.corpora.typography import TICKED, UNTICKED, raised
 from claimcourt.errors import InputError
 
 _HEADINGS = {f"h{level}" for level in range(1, 7)}
@@ -22,18 +25,13 @@ _BLOCKS = _HEADINGS | set(
         "form header hr li main ol p pre section summary table td th tr ul",
     )
 )
-_SUPERSCRIPT = str.maketrans("0123456789-+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺")
-_WIDEST_SPAN = 100
 _PUBLISHED = "//meta[@name='date' or @property='article:published_time' or @itemprop='datePublished']/@content"
 _LINE_BREAK = "\u2028"
 _PARAGRAPH_BREAK = re.compile(f"{_LINE_BREAK}[ \\t\\r\\n]*{_LINE_BREAK}")
 
 
 def markup_of(path: Path) -> str:
-    from bs4 import UnicodeDammit
-
-    limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
-    return UnicodeDammit(path.read_bytes(), is_html=True, user_encodings=["utf-8"]).unicode_markup or ""
+    return whole_text(path, is_markup=True)
 
 
 def read(path: Path) -> ExtractedText:
@@ -46,6 +44,7 @@ def read(path: Path) -> ExtractedText:
         headline = next((tidy(one.text_content()) for root in (*articles, page) for one in root.iter("h1")), "")
         extracted.title = headline if headline and (headline in stated or not stated) else stated
         for article in articles:
+            number_lists(article)
             add_html(extracted, article)
     return extracted
 
@@ -53,6 +52,7 @@ def read(path: Path) -> ExtractedText:
 def parsed(markup: str, path: Path) -> Any:
     from lxml import html
 
+    limits.require_few_tags(str(path), markup.count("<"))
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True)
     page = html.document_fromstring(markup.replace("\0", "").encode(errors="replace") + b"<p></p>", parser)
     level = [page]
@@ -62,7 +62,29 @@ def parsed(markup: str, path: Path) -> Any:
     raise InputError(f"{path} is nested too deeply (the limit is {limits.HTML_DEPTH} levels).")
 
 
+def number_lists(root: Any) -> None:
+    """Write each item's number before it, since other clauses refer to it by that."""
+    for listed in root.iter("ol", "ul"):
+        start = listed.get("start", "")
+        for number, item in enumerate(listed.iterchildren("li"), int(start) if re.fullmatch(r"\d{1,9}", start) else 1):
+            label = item.get("data-label") or (f"{_numeral(number, listed.get('type'))}." if listed.tag == "ol" else "")
+            if any(map(str.isalnum, label)) and item.text_content().strip():
+                while not (item.text or "").strip() and len(item) and item[0].tag in _BLOCKS - {"ol", "ul", "table"}:
+                    item = item[0]
+                item.text = f"{label} {item.text or ''}"
+
+
+def _numeral(number: int, kind: str | None) -> str:
+    if kind in ("a", "A") and 0 < number <= 26:
+        return chr(ord(kind) + number - 1)
+    if kind in ("i", "I") and 0 < number < 40:
+        roman = "x" * (number // 10) + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[number % 10]
+        return roman.upper() if kind == "I" else roman
+    return str(number)
+
+
 def add_html(extracted: ExtractedText, root: Any) -> None:
+    _write_out_looks(root)
     for piece in _pieces(root):
         if isinstance(piece, str):
             extracted.add(piece)
@@ -72,7 +94,20 @@ def add_html(extracted: ExtractedText, root: Any) -> None:
             extracted.add(" ".join(map(_text, piece.findall("caption"))))
             rows = piece.xpath("tr | */tr")
             headed = any(len(row.findall("th")) > 1 for row in rows[:3])
-            add_table(extracted, enumerate(_grid(rows)), headed=headed)
+            add_grid(extracted, list(_grid(rows)), headed)
+
+
+def _write_out_looks(root: Any) -> None:
+    """What is raised, a fraction or a ticked box says so in its characters."""
+    for box in root.xpath(".//input[@type='checkbox' or @type='radio'][not(@role='button')]"):
+        if box.getparent().text_content().strip() or box.getparent().tag == "td":
+            box.tail = f" {UNTICKED if box.get('checked') is None else TICKED} {box.tail or ''}"
+    for element in root.xpath(".//sup | .//msup/*[2]"):
+        if not any(one.isalpha() or one == "[" for one in element.text_content()):
+            for part in element.iter():
+                part.text = part.text and raised(part.text)
+    for numerator in root.xpath(".//mfrac/*[1]"):
+        numerator.tail = "/"
 
 
 def _pieces(root: Any, whole: bool = True) -> Iterator[Any]:
@@ -82,7 +117,7 @@ def _pieces(root: Any, whole: bool = True) -> Iterator[Any]:
     words: list[str] = []
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
-        if element.tag in _BLOCKS:
+        if element.tag in _BLOCKS and any(words):
             yield from _PARAGRAPH_BREAK.split("".join(words))
             words = []
         if event == "end":
@@ -91,9 +126,7 @@ def _pieces(root: Any, whole: bool = True) -> Iterator[Any]:
             walk.skip_subtree()
             yield element
         else:
-            own = element.text or ""
-            raised = element.tag == "sup" and re.fullmatch(r"[-+]?\d+", own)
-            words.append(_LINE_BREAK if element.tag == "br" else own.translate(_SUPERSCRIPT) if raised else own)
+            words.append(_LINE_BREAK if element.tag == "br" else element.text or "")
     yield from _PARAGRAPH_BREAK.split("".join(words))
 
 
@@ -119,10 +152,11 @@ def _grid(rows: list[Any]) -> Iterator[list[str]]:
                 column += 1
             text, (across, down) = _text(cell), (_span(cell, name) for name in ("colspan", "rowspan"))
             for place in range(column, column + across):
-                cells[place], above[place] = text, (text, number + down - 1)
+                cells[place] = Merged(text) if place > column else text
+                above[place] = cells[place], number + down - 1
         yield [cells.get(place, "") for place in range(max(cells, default=-1) + 1)]
 
 
 def _span(cell: Any, name: str) -> int:
     stated = re.match(r"\s*([1-9][0-9]{0,3})", cell.get(name, ""))
-    return min(int(stated[1]), _WIDEST_SPAN) if stated else 1
+    return min(int(stated[1]), limits.WIDEST_SPAN) if stated else 1

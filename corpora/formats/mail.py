@@ -38,17 +38,42 @@ def read(path: Path) -> tuple[ExtractedText, dict[str, bytes]]:
     extracted, attachments = ExtractedText(), dict[str, bytes]()
     with blaming(path, "saved email"):
         message = email.message_from_bytes(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), policy=_Policy())
-        extracted.title = tidy(message["Subject"] or "")
-        extracted.metadata = {name.lower(): tidy(message[name]) for name in _HEADERS if message[name]}
-        extracted.add("; ".join(f"{name.capitalize()}: {value}" for name, value in extracted.metadata.items()))
+        _add_headers(extracted, message["Subject"], {name.lower(): message[name] for name in _HEADERS})
         for number, part in enumerate(_parts(message), 1):
             if part.get_content_type() == "message/rfc822":
                 attachments[_file_name(f"message {number}.eml", attachments)] = part.get_payload(0).as_bytes()
             elif part.get_content_type() in ("text/plain", "text/html") and not part.get_filename():
-                _add_body(extracted, part, path)
+                _add_body(extracted, _text(part), part.get_content_subtype() == "html", path)
             elif part.get_filename() and (part.is_attachment() or part.get_content_maintype() != "image"):
                 attachments[_file_name(part.get_filename(), attachments)] = _bytes(part)
     return extracted, attachments
+
+
+def read_outlook(path: Path) -> tuple[ExtractedText, dict[str, bytes]]:
+    from oxmsg import Message
+
+    limits.require_within(str(path), path.stat().st_size, limits.TEXT_BYTES)
+    extracted, attachments = ExtractedText(), dict[str, bytes]()
+    with blaming(path, "message saved by Outlook"):
+        message = Message.load(path.read_bytes())
+        recipients = ", ".join(one.name or one.email_address for one in message.recipients)
+        stated = {"from": message.sender, "to": recipients[: limits.MAIL_HEADER_CHARS], "date": message.sent_date}
+        _add_headers(extracted, message.subject, stated)
+        _add_body(extracted, message.html_body or message.body or "", bool(message.html_body), path)
+        for one in message.attachments:
+            if not one.attached_by_value:
+                extracted.warnings.append(
+                    f"{path} holds another message or a link, which is not read. Save that apart."
+                )
+            elif one.file_name and not (one.mime_type or "").startswith("image/"):
+                attachments[_file_name(one.file_name, attachments)] = one.file_bytes or b""
+    return extracted, attachments
+
+
+def _add_headers(extracted: ExtractedText, subject: str | None, stated: dict[str, Any]) -> None:
+    extracted.title = tidy(subject or "")
+    extracted.metadata = {name: tidy(str(value)) for name, value in stated.items() if value}
+    extracted.add("; ".join(f"{name.capitalize()}: {value}" for name, value in extracted.metadata.items()))
 
 
 def _parts(part: Any) -> Iterator[Any]:
@@ -63,12 +88,12 @@ def _parts(part: Any) -> Iterator[Any]:
         yield from _parts(child)
 
 
-def _add_body(extracted: ExtractedText, part: Any, path: Path) -> None:
-    if part.get_content_subtype() == "html":
-        clutter.drop_unseen(page := parsed(_text(part), path))
+def _add_body(extracted: ExtractedText, text: str, is_html: bool, path: Path) -> None:
+    if is_html:
+        clutter.drop_unseen(page := parsed(text, path))
         add_html(extracted, page)
     else:
-        for paragraph in _PARAGRAPH_BREAK.split(re.sub(r"(?m)^(?:> ?)+", "", _text(part))):
+        for paragraph in _PARAGRAPH_BREAK.split(re.sub(r"(?m)^(?:> ?)+", "", text)):
             extracted.add(paragraph)
 
 

@@ -12,6 +12,7 @@ from claimcourt.corpora.formats.extracted import ExtractedText
 from claimcourt.corpora.formats.tables import add_table
 from claimcourt.corpora.grids import HEADER_WITHIN, Rows
 from claimcourt.corpora.pace import reported
+from claimcourt.corpora.table_layout import Merged
 from claimcourt.errors import InputError
 
 Block = Sequence[tuple[int, list[str]]]
@@ -35,7 +36,7 @@ def _within_limits(rows: Rows, path: Path) -> Block:
     """Counted first, which takes a small part of the time of writing them out."""
     kept, size = [], 0
     for number, cells in rows:
-        kept.append((number, [cell.strip() for cell in cells]))
+        kept.append((number, [Merged(cell.strip()) if type(cell) is Merged else cell.strip() for cell in cells]))
         limits.require_within(f"The text of {path}", size := size + sum(map(len, cells)), limits.TEXT_BYTES)
         if len(kept) > limits.TABLE_ROWS:
             raise InputError(
@@ -125,4 +126,4 @@ def _is_name(cell: str) -> bool:
 def _width(cells: Sequence[str]) -> int:
     """A title that is merged across the sheet counts once."""
     filled = list(filter(None, cells))
-    return 1 if len(set(filled)) == 1 and not _NUMBER.fullmatch(filled[0]) else len(filled)
+    return 1 if filled and all(type(cell) is Merged for cell in filled[1:]) else len(filled)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import Any
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
-from claimcourt.corpora.table_layout import Piece, header_of, squeezed, stacked
+from claimcourt.corpora.table_layout import Merged, Piece, header_of, squeezed, stacked
 from claimcourt.corpora.tables import Row, Table
 
 Rows = Iterable[tuple[int, Sequence[str]]]
@@ -26,7 +26,8 @@ def add_table(
     name: str = "A table",
 ) -> None:
     """`numbered` rows are places of their own. A `headed` table is known to have a header."""
-    tidied = ((number, list(map(tidy, cells))) for number, cells in rows)
+    merged: set[int] = set()
+    tidied = _tidied(rows, merged)
     top = list(islice(tidied, _LAID_OUT_UP_TO))
     grid, is_whole = [list(map(Piece, cells)) or [Piece()] for _, cells in top], len(top) < _LAID_OUT_UP_TO
     grid = squeezed(grid) if is_whole else grid
@@ -36,11 +37,20 @@ def add_table(
         if header:
             first = header.rows.start
             own[first : header.rows.stop] = [(own[first][0], header.columns)]
-        _add_rows(extracted, chain(own, tidied), first, {"sheet": sheet} if numbered else None, name)
+            merged.add(own[first][0])
+        _add_rows(extracted, chain(own, tidied), first, {"sheet": sheet} if numbered else None, name, merged)
+
+
+def _tidied(rows: Rows, merged: set[int]) -> Iterator[tuple[int, list[str]]]:
+    """Notes in `merged` the rows that have such a cell."""
+    for number, cells in rows:
+        if Merged in map(type, cells):
+            merged.add(number)
+        yield number, list(map(tidy, cells))
 
 
 def _add_rows(
-    extracted: ExtractedText, rows: Rows, place: int | None, within: dict[str, Any] | None, name: str
+    extracted: ExtractedText, rows: Rows, place: int | None, within: dict[str, Any] | None, name: str, merged: set[int]
 ) -> None:
     """The row at `place` is the header. Rows are numbered `within` a sheet, if at all."""
     kept: list[Row] = []
@@ -48,7 +58,7 @@ def _add_rows(
     for count, (number, cells) in enumerate(rows):
         if within:
             extracted.move(**within, row=number)
-        sentence = _sentence(cells, header)
+        sentence = _sentence(cells, header, number in merged)
         extracted.add(sentence)
         if sentence and count >= (place or 0):
             kept.append(_row(cells, header, sentence, extracted.length - len(sentence)))
@@ -76,10 +86,11 @@ def _lead(name: str, cell: str) -> str:
     return f"{name.rstrip(':')}: " if name not in ("", cell) else ""
 
 
-def _sentence(cells: Sequence[str], header: Sequence[str]) -> str:
-    filled = list(dict.fromkeys(filter(None, cells)))
+def _sentence(cells: Sequence[str], header: Sequence[str], is_merged: bool) -> str:
+    once: Any = dict.fromkeys if is_merged else list
+    filled = list(once(filter(None, cells)))
     if header and (len(filled) > 1 or not all(cells)):  # one text across the whole row is a subheading
-        pairs = dict.fromkeys(pair for pair in zip_longest(header, cells, fillvalue="") if pair[1])
+        pairs = once(pair for pair in zip_longest(header, cells, fillvalue="") if pair[1])
         text = "; ".join(_lead(name, cell) + cell for name, cell in pairs)
     else:
         text = f"{filled[0].rstrip(':')}: {filled[1]}" if len(filled) == 2 else "; ".join(filled)

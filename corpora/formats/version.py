@@ -7,7 +7,17 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-_BESIDE = ("opendocument", "table_layout", "tables", "textfiles", "typography", "number_formats")
+_BESIDE = (
+    "opendocument",
+    "packages",
+    "workbooks",
+    "legibility",
+    "table_layout",
+    "tables",
+    "textfiles",
+    "typography",
+    "number_formats",
+)
 _LIBRARIES = (
     "pypdfium2",
     "firecrawl-anydoc",
@@ -16,6 +26,7 @@ _LIBRARIES = (
     "lxml",
     "docutils",
     "pylatexenc",
+    "pysubs2",
     "rapidocr",
 )
 

@@ -11,7 +11,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from claimcourt.corpora.formats import clutter, html, office, pdf, text
+from claimcourt.corpora.formats import clutter, html, pdf, text, word
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.packages import blaming
 from claimcourt.corpora.places import Place, place_at
@@ -82,7 +82,7 @@ def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
     elif suffix == ".pdf":
         found = _from_extracted(pdf.read(path), marked=False)
     elif suffix == ".docx":
-        found = _from_page(office.word_page(path), "")
+        found = _from_page(word.word_page(path), "")
     elif suffix in (".html", ".htm", ".xhtml"):
         with blaming(path, "web page"):
             page = html.parsed(markup := html.markup_of(path), path)

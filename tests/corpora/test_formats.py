@@ -147,7 +147,7 @@ def test_each_bad_file_is_named_with_its_cause_and_the_rest_go_in(models, cli, w
         "c.docx": (whole[:900], "is damaged"),
         "d.xlsx": (b"\xd0\xcf\x11\xe0" + bytes(600), "is encrypted"),
         "e.html": (b"<script>x</script>", "is empty"),
-        "f.doc": (b"x", "is not a supported kind"),
+        "f.pages": (b"x", "is not a supported kind"),
         "g.csv": ("Порт,Суда\nСеверный,3".encode("cp1251"), "is not readable text"),
         "h.pptx": (whole, "is damaged"),
         "i.json": (b'{"text": ', "is not valid JSON"),

@@ -53,7 +53,7 @@ def test_a_file_is_read_again_when_its_parser_has_changed_and_old_verdicts_still
 def test_bad_files_and_rows_are_named_and_the_rest_go_in(empty, write):
     write("docs/rows.jsonl", '{"id": 1, "text": "Fine."}\n{broken\n{"id": 2}\n{"id": 1, "text": "Other."}\n')
     write("docs/blank.txt", " \n")
-    write("docs/picture.png", "x")
+    write("docs/picture.psd", "x")
     Path("docs/cyrillic.txt").write_bytes("Паром ходит.".encode("cp1251"))
     report = empty.ingest("docs")
     assert report.added == 1

@@ -1,14 +1,49 @@
 from pathlib import Path
 
 import pytest
-from made_files import column, pdf, scan
+from made_files import column, document, pdf, read, scan
+from PIL import Image, ImageDraw, ImageFont
+from reportlab.pdfbase import pdfmetrics, ttfonts
 from reportlab.platypus import Table
 
-from claimcourt.corpora.formats import ocr
 from claimcourt.corpora.formats.extracted import tidy
+from claimcourt.corpora.formats.pdf import ocr
 
 SOUND = column(72, "The tower is granite.")
 SHIFTED = column(72, "7KH KDUERXU OLJKW VWDQGV EHVLGH WKHVH TXLHW EODFN FOLIIV ZKLFK SURWHFW VPDOO ILVKLQJ ERDWV")
+SWAPPED = column(72, "Uif mjhiu tuboet cftjef uiftf rvjfu cmbdl dmjggt xijdi qspufdu tnbmm gjtijoh cpbut")
+FLEET = [["Boat", "Built", "Seats", "Port"], ["Tern", "1998", "120", "Oban"], ["Skua", "2004", "85", "Mull"]]
+PROSE = (
+    "The ferry leaves the north quay every day",
+    "at nine and calls at the island, where it",
+    "waits for the post before it turns back",
+    "toward the mainland in the afternoon.",
+)
+
+
+def table(rows, *style, at=(72, 600), also=(), **settings):
+    def draw(canvas):
+        made = Table(rows, style=[(name, first, last, 0.5, "black") for name, first, last in style], **settings)
+        made.wrapOn(canvas, 400, 100)
+        made.drawOn(canvas, *at)
+        canvas.setFont("Helvetica", 10)
+        for x, y, text in also:
+            canvas.drawString(x, y, text)
+
+    return draw
+
+
+def turned(angle, draw):
+    def page(canvas):
+        canvas.translate(300, 420)
+        canvas.rotate(angle)
+        canvas.translate(-150, -650)
+        draw(canvas)
+
+    return page
+
+
+GRID = ("GRID", (0, 0), (-1, -1))
 
 
 @pytest.fixture
@@ -71,15 +106,143 @@ def test_a_sentence_runs_over_a_page_past_its_header_footnote_and_number(empty):
     assert (evidence.source, evidence.page, evidence.place.partition(";")[0]) == ("a.pdf", 3, "page 3")
 
 
-def test_a_ruled_table_is_read_by_rows(empty):
-    def draw(canvas):
-        table = Table(
-            [["Boat", "Built", "Seats"], ["Tern", "1998", "120"]], style=[("GRID", (0, 0), (-1, -1), 1, "black")]
-        )
-        table.wrapOn(canvas, 400, 100)
-        table.drawOn(canvas, 72, 600)
+@pytest.mark.parametrize(
+    "style",
+    [
+        [GRID],
+        [],
+        [("INNERGRID", (0, 0), (-1, -1))],
+        [("GRID", (1, 0), (2, -1))],
+        [("LINEBELOW", (0, 0), (-1, 0)), ("LINEAFTER", (0, 0), (0, -1))],
+        [("BOX", (0, 0), (-1, -1)), ("LINEBELOW", (0, 0), (-1, 0)), ("LINEAFTER", (0, 0), (-1, -1))],
+    ],
+    ids=["ruled", "unruled", "open-sided", "middle", "two-rules", "columns"],
+)
+@pytest.mark.parametrize("angle", [0, 90])
+def test_a_table_is_read_by_rows_however_it_is_ruled_or_turned(style, angle):
+    assert read(pdf("a.pdf", turned(angle, table(FLEET, *style))))[1:] == [
+        "Boat: Tern; Built: 1998; Seats: 120; Port: Oban.",
+        "Boat: Skua; Built: 2004; Seats: 85; Port: Mull.",
+    ]
 
-    assert "Boat: Tern; Built: 1998; Seats: 120." in text_of(empty, draw)
+
+def test_a_table_beside_a_column_of_text_keeps_apart_from_it():
+    found = read(pdf("a.pdf", table(FLEET, at=(330, 655), also=column(72, *PROSE))))
+    assert (found[0], found[-1]) == (" ".join(PROSE), "Boat: Skua; Built: 2004; Seats: 85; Port: Mull.")
+
+
+def test_a_statement_has_wrapped_labels_signs_and_years_under_a_span():
+    page = [(330, 712, "Year ended June"), (310, 700, "2024"), (400, 700, "2023")]
+    page += [(72, 686, "Revenue"), (290, 686, "$"), (325, 686, "910"), (380, 686, "$"), (415, 686, "840")]
+    page += [(72, 672, "Cash provided by the operating"), (80, 660, "activities of the group")]
+    page += [(325, 660, "(12)"), (420, 660, "31"), (72, 646, "Tax"), (330, 646, "7"), (425, 646, "6")]
+    found = read(pdf("a.pdf", page))
+    assert found[-3:-1] == [
+        "Revenue; Year ended June 2024: $910; Year ended June 2023: $840.",
+        "Cash provided by the operating activities of the group; Year ended June 2024: (12); Year ended June 2023: 31.",
+    ]
+
+
+@pytest.mark.parametrize("style", [[GRID], []])
+def test_a_table_that_runs_over_a_page_keeps_its_header(style):
+    rest = [["Gull", "2011", "40", "Iona"], ["Auk", "2019", "12", "Eigg"]]
+    assert (
+        read(pdf("a.pdf", table(FLEET, *style), table(rest, *style)))[-2]
+        == "Boat: Gull; Built: 2011; Seats: 40; Port: Iona."
+    )
+
+
+def test_merged_and_wrapped_cells_fill_their_rows():
+    def draw(canvas):
+        rows = [["Port", "Boat", "Use"], ["Oban", "Tern", "Mail and\nfreight"], ["", "Skua", "Tours"]]
+        made = Table(rows, style=[(*GRID, 1, "black"), ("SPAN", (0, 1), (0, 2))])
+        made.wrapOn(canvas, 400, 100)
+        made.drawOn(canvas, 72, 600)
+
+    assert read(pdf("a.pdf", draw))[1:] == [
+        "Port: Oban; Boat: Tern; Use: Mail and freight.",
+        "Port: Oban; Boat: Skua; Use: Tours.",
+    ]
+
+
+@pytest.mark.parametrize(("angle", "size"), [(45, 90), (0, 70)])
+def test_a_watermark_is_left_out(angle, size):
+    def draw(canvas):
+        table(FLEET, GRID)(canvas)
+        canvas.translate(60, 600)
+        canvas.rotate(angle)
+        canvas.setFillGray(0.85)
+        canvas.setFont("Helvetica", size)
+        canvas.drawString(0, 0, "COPY")
+
+    assert read(pdf("a.pdf", draw)) == read(pdf("b.pdf", table(FLEET, GRID)))
+
+
+@pytest.mark.parametrize("by_letter", [False, True])
+def test_bold_that_is_printed_twice_is_read_once(by_letter):
+    text, page, x = "Fee: 1100 pounds", [], 72
+    for piece in text if by_letter else [text]:
+        page += [(x, 700, piece), (x + 0.3, 700, piece)]
+        x += pdfmetrics.stringWidth(piece, "Helvetica", 10)
+    assert read(pdf("a.pdf", page)) == [text]
+
+
+def test_raised_figures_signs_and_struck_words_are_as_they_are_shown():
+    def draw(canvas):
+        for x, y, text, font, size in (
+            (72, 700, "It held 10", "Helvetica", 10),
+            (125, 700, "cells in 5", "Helvetica", 10),
+            (168, 700, "μ", "Symbol", 10),
+            (173.8, 700, "g.", "Helvetica", 10),
+            (114.5, 704, "-3", "Helvetica", 6),
+            (72, 600, "The fare is 94 pounds.", "Courier", 10),
+        ):
+            canvas.setFont(font, size)
+            canvas.drawString(x, y, text)
+        canvas.line(144, 603, 150, 603)
+        canvas.line(72, 598, 204, 598)
+
+    assert read(pdf("a.pdf", draw)) == ["It held 10⁻³ cells in 5 µg.", "The fare is 4 pounds."]
+
+
+@pytest.mark.parametrize("x", [50, 400])
+def test_line_numbers_are_left_out_and_a_list_s_are_kept(x):
+    assert read(pdf("a.pdf", column(72, *PROSE) + column(x, "8", "9", "10", "11"))) == [" ".join(PROSE)]
+    items = [f"The {name} sails from the north quay." for name in ("Tern", "Skua", "Gull")]
+    assert "2" in " ".join(read(pdf("b.pdf", column(72, *items) + column(50, "1", "2", "3"))))
+
+
+def test_a_form_has_its_values_and_its_ticks():
+    def draw(canvas):
+        canvas.drawString(72, 700, "Berth:")
+        canvas.acroForm.textfield(value="North 4", x=200, y=694, height=18, name="berth")
+        for y, text in ((660, "It has a lamp."), (630, "It has a radio.")):
+            canvas.acroForm.checkbox(checked=y == 660, x=72, y=y - 2, size=12, name=text[9:-1])
+            canvas.drawString(92, y, text)
+
+    assert read(pdf("a.pdf", draw)) == ["Berth: North 4", "☒ It has a lamp.", "☐ (not ticked) It has a radio."]
+
+
+def test_hebrew_runs_from_the_right_and_its_numbers_from_the_left():
+    from matplotlib.font_manager import findfont
+
+    def draw(canvas):
+        pdfmetrics.registerFont(ttfonts.TTFont("DejaVu", findfont("DejaVu Sans")))
+        canvas.setFont("DejaVu", 12)
+        canvas.drawString(300, 700, f"{'שקלים.'[::-1]} 125 {'המחיר הוא'[::-1]}")
+
+    assert read(pdf("a.pdf", draw)) == ["המחיר הוא 125 שקלים."]
+
+
+@pytest.mark.parametrize(("stated", "title"), [("Tide Study", "Tide Study"), ("Microsoft Word - a.doc", "Tides")])
+def test_a_title_is_the_file_s_own_if_a_person_wrote_it(stated, title):
+    def draw(canvas):
+        canvas.setTitle(stated)
+        for x, y, text, size in ((72, 760, "Tides", 20), (72, 700, PROSE[0], 10)):
+            canvas.setFont("Helvetica", size)
+            canvas.drawString(x, y, text)
+
+    assert document(pdf("a.pdf", draw)).title == title
 
 
 def test_a_damaged_page_costs_that_page(empty):
@@ -93,7 +256,9 @@ def test_a_damaged_page_costs_that_page(empty):
     assert empty.verify("The tower is granite.").evidence[0].page == 2
 
 
-@pytest.mark.parametrize(("page", "cause"), [(SHIFTED, "garbled"), (scan("The ferry is free."), "a scan")])
+@pytest.mark.parametrize(
+    ("page", "cause"), [(SHIFTED, "garbled"), (SWAPPED, "garbled"), (scan("The ferry is free."), "a scan")]
+)
 def test_a_page_without_usable_text_is_reported_and_left_out(empty, no_ocr, page, cause):
     [failure] = empty.ingest(pdf("alone.pdf", page)).failures
     [warning] = empty.ingest(pdf("a.pdf", SOUND, page)).warnings
@@ -107,7 +272,7 @@ def test_an_encrypted_file_is_named(empty):
 
 def test_an_unchanged_file_is_not_parsed_again(empty, monkeypatch):
     text_of(empty, SOUND)
-    monkeypatch.setattr("pdfplumber.open", None)
+    monkeypatch.setattr("pypdfium2.PdfDocument", None)
     assert empty.ingest("a.pdf").unchanged == 1
 
 
@@ -121,3 +286,15 @@ def test_a_scan_is_read_by_ocr_once_that_is_installed_and_its_quotations_say_so(
     verdict = empty.verify("The ferry runs on Sundays.")
     quote = verdict.evidence[0].quotes[-1]
     assert (quote.text, quote.place, verdict.flags) == ("The ferry runs on Sundays.", "page 2, read by OCR", ["ocr"])
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("angle", [180, 91.5])
+def test_a_picture_of_a_table_is_read_whichever_way_up_it_is(angle):
+    picture = Image.new("L", (760, 260), "white")
+    for number, row in enumerate(FLEET):
+        for place, text in enumerate(row):
+            ImageDraw.Draw(picture).text((50 + 175 * place, 50 + 55 * number), text, font=ImageFont.load_default(30))
+    picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white").save("a.png")
+    found = document("a.png")
+    assert "Boat: Tern; Built: 1998; Seats: 120; Port: Oban." in found.text and found.places[0].ocr

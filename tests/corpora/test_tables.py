@@ -63,7 +63,8 @@ def test_a_filing_s_table_has_one_shape_in_any_markup(empty, write, name, conten
 
 
 def test_header_rows_without_their_empty_cells_are_spread_over_the_figures():
-    text = "| North | South |\n| Item | 2024 | 2023 | 2024 | 2023 |\n| Sales | 1 | 2 | 3 | 4 |\n| Fees | 5 | 6 | 7 | 8 |\n| Tax | 9 |"
+    text = "| North | South |\n| Item | 2024 | 2023 | 2024 | 2023 |\n"
+    text += "| Sales | 1 | 2 | 3 | 4 |\n| Fees | 5 | 6 | 7 | 8 |\n| Tax | 9 |"
     [[columns, sales, _, tax]] = shapes(Document("a", text))
     assert columns == ["Item", "North 2024", "North 2023", "South 2024", "South 2023"]
     assert (sales, tax) == (["Sales", "1", "2", "3", "4"], ["Tax", "", "", "", ""])  # no column is guessed for the 9

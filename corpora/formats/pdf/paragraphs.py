@@ -10,15 +10,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
-from claimcourt.corpora.formats.tables import add_table
+from claimcourt.corpora.formats.headless import add_grid, continues, is_headless
 
 _MARGIN = 0.1  # of the page's height, at its top and bottom
 _RUNNING_SHARE = 0.3  # left and right pages may have different headers
 _PAGE_NUMBER = re.compile(r"(?:page |p\. ?)?[-–— ]*\d{1,4}(?:[-–]\d{1,4})?[-–— ]*(?: ?(?:of|/) ?\d{1,4})?", re.I)
-_FINISHED = re.compile(r"""[.!?。！？]["”’')\]]*$""")
-_BULLET = re.compile(r"[•▪◦●■–*-]\s|\d{1,2}[.)]\s+[A-Z]")
+FINISHED = re.compile(r"""[.!?。！？]["”’')\]]*$""")
+_BULLET = re.compile(r"[•▪◦●■☒☐–*-]\s|\d{1,2}[.)]\s+[A-Z]")
+_LABELLED = re.compile(r"[A-Z][^:.,]{0,40}: \S")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _SAME_SIZE = 0.6  # points
 _FULL_LINE_CHARS = 25
 _WIDEST_SPACING = 0.04  # of the page's height
@@ -51,13 +52,15 @@ class Page:
 def add_pages(extracted: ExtractedText, pages: Sequence[Page]) -> None:
     """A paragraph runs on over columns and pages. Footnotes, captions and tables that break into it come after it."""
     _drop_running_lines(pages)
+    _repeat_headers(pages)
     joiner, body = _Joiner(pages), _body_size(pages)
     unfinished: Line | None = None
     waiting: list[tuple[Page, Block]] = []
 
     def add(page: Page, block: Block) -> None:
         extracted.move(page=page.number, ocr=page.ocr)
-        add_table(extracted, enumerate(block.rows), headed=True)
+        if block.rows:
+            add_grid(extracted, block.rows, headed=not is_headless(block.rows) and not block.rows[0][0].endswith(":"))
         for paragraph in _paragraphs(block.lines):
             extracted.add(joiner.joined(paragraph))
 
@@ -78,9 +81,22 @@ def add_pages(extracted: ExtractedText, pages: Sequence[Page]) -> None:
                 add(*waiting.pop(0))
             add(page, block)
         last = block.lines[-1] if is_body else None
-        unfinished = last if last and len(last.text) >= _FULL_LINE_CHARS and not _FINISHED.search(last.text) else None
+        unfinished = last if last and len(last.text) >= _FULL_LINE_CHARS and not FINISHED.search(last.text) else None
     for page, block in waiting:
         add(page, block)
+
+
+def _repeat_headers(pages: Sequence[Page]) -> None:
+    """A table that runs over to the next page has its header there too."""
+    for before, page in pairwise(pages):
+        ending = [block for block in before.blocks if block.rows or block.lines][-3:]
+        opening = [block for block in page.blocks if block.rows or block.lines][:2]
+        while ending and ending[-1].lines and ending[-1].lines[0].depth > 1 - 1.5 * _MARGIN:
+            ending.pop()
+        if opening and opening[0].lines and opening[0].lines[0].depth < _MARGIN:
+            opening.pop(0)
+        if ending and opening and ending[-1].rows and opening[0].rows and page.number == before.number + 1:
+            opening[0].rows[:0] = continues(ending[-1].rows, opening[0].rows)
 
 
 def _merged(blocks: Sequence[Block]) -> list[Block]:
@@ -98,7 +114,7 @@ def _is_next_line(last: Line, first: Line) -> bool:
     alike = abs(last.size - first.size) < _SAME_SIZE and last.bold == first.bold
     beneath = 0 < first.depth - last.depth < _WIDEST_SPACING and first.left < last.right and last.left < first.right
     needed = _FULL_LINE_CHARS if first.text[0].islower() else 2 * _FULL_LINE_CHARS
-    return alike and beneath and len(last.text) >= needed and not _FINISHED.search(last.text)
+    return alike and beneath and len(last.text) >= needed and not FINISHED.search(last.text)
 
 
 def _runs_on(last: Line, first: Line) -> bool:
@@ -114,7 +130,7 @@ def _paragraphs(lines: Sequence[Line]) -> Iterator[list[Line]]:
     paragraph = list(lines[:1])
     for before, line in pairwise(lines):
         short = before.right < left + 0.6 * (right - left) and not line.text[0].islower()
-        if short or _BULLET.match(line.text):
+        if short or _BULLET.match(line.text) or (_LABELLED.match(before.text) and _LABELLED.match(line.text)):
             yield paragraph
             paragraph = []
         paragraph.append(line)
@@ -141,7 +157,7 @@ class _Joiner:
     def joint(self, before: str, after: str) -> tuple[int, str]:
         """How many characters the first line loses, and what goes between."""
         if not before.endswith("-") or not before[-2:-1].isalnum():
-            return 0, "" if _UNSPACED.match(before[-1]) and _UNSPACED.match(after) else " "
+            return 0, "" if UNSPACED.match(before[-1]) and UNSPACED.match(after) else " "
         start, end = re.split(r"[\W\d]", before[:-1])[-1].casefold(), re.split(r"[\W\d]", after)[0].casefold()
         if not start or not after[0].islower() or f"{start}-{end}" in self._words:
             return 0, ""
@@ -182,5 +198,5 @@ def _forms(line: Line, page: int) -> list[str]:
     if _MARGIN < line.depth < 1 - _MARGIN - 0.02:
         return []
     text = tidy(line.text)
-    numbers = () if _FINISHED.search(text) else re.finditer(r"\d{1,4}", text)
+    numbers = () if FINISHED.search(text) else re.finditer(r"\d{1,4}", text)
     return [text, *(f"{text[: one.start()]}#{int(one[0]) - page}{text[one.end() :]}" for one in numbers)]
