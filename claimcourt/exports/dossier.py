@@ -15,7 +15,7 @@ from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, stored_verdict
 from claimcourt.pipeline.storage.folder import Storage
-from claimcourt.provenance.entries import Move, Quotation, Source
+from claimcourt.provenance.entries import Move, PremiseId, Quotation, Source
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.rulings import current
@@ -74,7 +74,8 @@ class Dossier:
                 name in cited and name not in struck,
                 name in struck,
             )
-            found.append(ShownExhibit(name, exhibit["premise"], source, *weighed, exhibit.get("flags", ()), quoted))
+            part = self._standing_for(exhibit["premise"])
+            found.append(ShownExhibit(name, part, source, *weighed, exhibit.get("flags", ()), quoted))
         return sorted(found, key=lambda one: (not one.relied_on, -one.score))
 
     @property
@@ -96,8 +97,15 @@ class Dossier:
                 stages.append((stage, entry["verdict"], entry["confidence"] / MILLION))
         return [*stages, ("Ruling", self.verdict.verdict, self.verdict.confidence)]
 
-    def _stage(self, premise: str, name: str) -> str:
-        return f"{premise}: {name}" if len(self.verdict.premises) > 1 else name
+    def _standing_for(self, premise: PremiseId) -> PremiseId:
+        """A part that was heard again outside has two premises, and the ruling names one of them."""
+        ruled = [one["premise"] for one in self.graph["ruling"]["premises"]]
+        first = {one["id"]: one.get("reopens", one["id"]) for one in self.graph.all("premise")}
+        return next(one for one in ruled if first[one] == first[premise])
+
+    def _stage(self, premise: PremiseId, name: str) -> str:
+        name += ", on outside sources" * ("reopens" in self.graph[premise])
+        return f"{self._standing_for(premise)}: {name}" if len(self.verdict.premises) > 1 else name
 
 
 def extracts(text: str | None, quotes: Sequence[Quotation], around: int) -> Iterator[Extract]:

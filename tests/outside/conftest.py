@@ -3,7 +3,7 @@ from pathlib import Path
 
 import local_wiki
 import pytest
-from web_double import running
+from web_double import article, running
 
 from claimcourt.corpora.web import client
 from claimcourt.corpora.web.client import Client, Web
@@ -78,3 +78,24 @@ def wiki(tmp_path_factory):
     local_wiki.create(folder := tmp_path_factory.mktemp("wiki") / "wiki", revisions)
     with local_wiki.serving(folder) as url:
         yield url
+
+
+@pytest.fixture
+def configure(write):
+    """Writes config.toml, with no pause between requests."""
+    return lambda text="", web="": write(".claimcourt/config.toml", f"{text}\n[web]\nrate = 1000\n{web}")
+
+
+@pytest.fixture
+def searching(site, other_site, configure):
+    """Sets up a SearXNG that finds these pages, by their paths."""
+
+    def set_up(more="", **pages):
+        configure(f'[source.searxng]\nurl = "{site.url}"\n{more}')
+        other_site.pages |= {
+            f"/{path}": article(page) if isinstance(page, str) else page for path, page in pages.items()
+        }
+        site.be_searxng([f"{other_site.url}/{path}" for path in pages])
+        return {"outside": "searxng", "allow_private": True}
+
+    return set_up
