@@ -7,7 +7,7 @@ from claimcourt.corpora.formats.tables import add_table
 from claimcourt.corpora.places import Place
 from claimcourt.corpora.web.client import Web
 from claimcourt.corpora.web.pages import html_document, page_document
-from claimcourt.corpora.web.replies import FetchError
+from claimcourt.corpora.web.replies import BusyError, FetchError
 from claimcourt.errors import InputError, PluginError
 from claimcourt.pipeline.court.hearing import Turn
 from claimcourt.pipeline.court.protocols import DebateProtocol
@@ -17,6 +17,7 @@ from claimcourt.pipeline.models.readers import Reader
 from claimcourt.retrievers.sources.contract import EvidenceSource, LeftOut, Query
 
 __all__ = [
+    "BusyError",
     "DebateProtocol",
     "Document",
     "EvidenceSource",

@@ -15,6 +15,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from claimcourt.cli.options import printable
+from claimcourt.corpora.web import is_url
 from claimcourt.pipeline.inputs.parsed import CHECKED_AGAINST
 from claimcourt.pipeline.results.flags import FLAGS
 
@@ -95,6 +96,9 @@ def show_answer(verdict: Verdict) -> None:
     for passage in verdict.why.beyond(verdict.reason):
         words, where = pointed(verdict.why.in_source(passage)), plain(f"({passage.where})", "dim")
         show(indented(Text.assemble("“", words, "” ", where), 2))
+    quoted = {passage.doc_id for passage in verdict.why.passages}
+    for address in sorted(filter(is_url, quoted)):
+        show(plain(f"From {address}", "dim"))
     if human := verdict.human_ruling:
         when = ", on earlier evidence" * human.stale
         show(
@@ -104,7 +108,6 @@ def show_answer(verdict: Verdict) -> None:
         )
     if len(verdict.premises) > 1:
         show("", *(indented(Text.assemble(label(p.verdict), "  ", plain(p.text)), 2) for p in verdict.premises))
-    quoted = {passage.doc_id for passage in verdict.why.passages}
     _show_grounds(verdict, [item for item in verdict.evidence if item.doc_id not in quoted])
 
 

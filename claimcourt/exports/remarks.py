@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from claimcourt.pipeline.drafts.findings import CITATION_FINDINGS, Finding
 from claimcourt.pipeline.results.why import Passage, Why
+from claimcourt.provenance.entries import Lookup
 
 
 def explanation(reason: str, why: Why) -> list[str]:
@@ -41,3 +42,22 @@ def on_citation(finding: Finding) -> str:
     if finding.citation in ("dead_link", "paywall", "link_not_fetched"):
         return " ".join([said, *(f"{one.address}: {one.detail}." for one in finding.links if one.detail)])
     return said
+
+
+def queries_sent(lookups: Sequence[Lookup]) -> list[str]:
+    """Each query that went to an outside source, and what came of it."""
+    asked: dict[tuple[str, str], list[Lookup]] = {}
+    for one in lookups:
+        asked.setdefault((f"{one['service']} ({one['to']})" if one["to"] else one["service"], one["query"]), []).append(
+            one
+        )
+    return [f"To {whom}: “{query}” {' '.join(_outcome(takes))}" for (whom, query), takes in asked.items()]
+
+
+def _outcome(takes: Sequence[Lookup]) -> Iterator[str]:
+    found = [name for one in takes for name in one["found"]]
+    failed = [f"It failed: {one['failure']}." for one in takes if "failure" in one]
+    yield from [f"Found {', '.join(found)}."] if found else [] if failed else ["Found nothing new."]
+    for page in (page for one in takes for page in one["left_out"]):
+        yield f"Left out {page['address']}: {'it was retracted' if page['problem'] == 'retracted' else page['cause']}."
+    yield from failed

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from claimcourt.corpora.places import described
+from claimcourt.exports.remarks import queries_sent
 from claimcourt.exports.transcript import speaker, turns
 from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.pipeline.results.why import why_of
@@ -52,6 +53,9 @@ def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool) -> Iterator[str]
             yield from _exhibit(citation, graph)
         if not finding["evidence"]:
             yield "The ruling rests on no exhibit."
+    if asked := queries_sent(graph.all("lookup")):
+        yield "## Sent outside"
+        yield "\n".join(f"- {_text(one)}" for one in asked)
     if graph.all("move"):
         yield "## Debate"
         for move, text in turns(graph):
@@ -71,6 +75,7 @@ def _exhibit(citation: Cited, graph: EvidenceGraph) -> Iterator[str]:
     side = "against" if citation["stance"] == "REFUTED" else "for"
     where = ", ".join(dict.fromkeys(filter(None, (source["source"], source["doc_id"]))))
     where += f", {source.get('trust', 'normal')} trust"
+    where += f", fetched at {source['fetched']['time']}" if "fetched" in source else ""
     title = _text(source["title"] or source["doc_id"])
     yield f"**{citation['exhibit']}, {side}:** {title} ({_text(where)}), scored {citation['score'] / MILLION:.0%}"
     in_order = sorted(quotations(citation, graph), key=lambda quote: quote["start"])

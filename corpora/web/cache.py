@@ -27,16 +27,17 @@ class ReplyCache:
                 if not self._is_fresh(path):
                     path.unlink()
 
-    def get(self, url: str) -> Reply | None:
+    def get(self, url: str, token: str = "") -> Reply | None:
+        """What was fetched with a `token` is given back only for that token."""
         with suppress(OSError, ValueError, TypeError, KeyError):
-            if self._is_fresh(path := self._folder / sha256(url)):
+            if self._is_fresh(path := self._path(url, token)):
                 head, _, body = path.read_bytes().partition(b"\n")
                 stated = json.loads(head)
                 if (stated["format"], stated["bytes"]) == (_FORMAT, len(body)):
                     return Reply(body=body, **stated["reply"])
         return None
 
-    def put(self, reply: Reply) -> None:
+    def put(self, reply: Reply, token: str = "") -> None:
         if not self._seconds:
             return
         fields = {name: value for name, value in asdict(reply).items() if name != "body"}
@@ -44,7 +45,10 @@ class ReplyCache:
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
             (unfinished := self._folder / secrets.token_hex(8)).write_bytes(head.encode() + b"\n" + reply.body)
-            unfinished.replace(self._folder / sha256(reply.url))
+            unfinished.replace(self._path(reply.url, token))
+
+    def _path(self, url: str, token: str) -> Path:
+        return self._folder / sha256(f"{url} {token}")
 
     def _is_fresh(self, path: Path) -> bool:
         return time.time() - path.stat().st_mtime < self._seconds

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -13,7 +14,7 @@ from http.client import responses
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict, TypeVar
-from urllib.parse import urlencode, urljoin
+from urllib.parse import urlencode
 
 from protego import Protego
 from urllib3.exceptions import InvalidHeader
@@ -21,19 +22,22 @@ from urllib3.util import Retry, Url
 
 from claimcourt.corpora.web import addresses
 from claimcourt.corpora.web.cache import ReplyCache
-from claimcourt.corpora.web.hosts import Host
-from claimcourt.corpora.web.replies import FetchError, Problem, Reply
+from claimcourt.corpora.web.hosts import LONGEST_WAIT, host_named
+from claimcourt.corpora.web.redirects import onward
+from claimcourt.corpora.web.replies import BusyError, FetchError, Problem, Reply
 from claimcourt.corpora.web.settings import NEVER, WebSettings
 from claimcourt.corpora.web.transport import Transport, proxy_for
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 AGENT = "claimcourt"
 
-_REDIRECTS = (301, 302, 303, 307, 308)
 _MOST_REDIRECTS = 8
 _PASSING = (429, 500, 502, 503, 504)
 _PAUSES = (1.0, 3.0)  # seconds before each further try, where the host names none
+_NOTICEABLE = 5  # seconds of waiting
 _ROBOTS_BYTES = 512_000  # RFC 9309 asks for at least 500 KiB
 _PROBLEMS: dict[int, Problem] = {404: "dead", 410: "dead", 401: "closed", 402: "closed", 403: "closed", 451: "closed"}
 
@@ -47,7 +51,7 @@ class Request(TypedDict):
 
 
 class Client:
-    """What a run's requests share: connections, each host's pace and robots.txt, and the cache."""
+    """What a run's requests share: connections, each host's robots.txt, and the cache."""
 
     def __init__(self, workspace: Path, settings: WebSettings, allow_private: bool = False, reuse: bool = True) -> None:
         """Without `reuse`, only this run's own replies are taken from the cache."""
@@ -56,7 +60,6 @@ class Client:
         self.cache = ReplyCache(workspace, settings.cache_hours)
         self.transport = Transport(settings)
         self.agent = f"{AGENT}/{version('claimcourt')} (fact-checker{'; ' * bool(settings.contact)}{settings.contact})"
-        self.hosts: dict[str, Host] = {}
         self.robots: dict[str, Protego] = {}
         self.robots_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
@@ -83,15 +86,21 @@ class Web:
 
     def ask(self, address: str, parameters: Mapping[str, Any], read: Callable[[Reply], T]) -> T:
         """A service's API. The reply is cached only if `read` raises nothing, since errors come with a 200 too."""
-        url = addresses.parsed(address)
+        url, pauses = addresses.parsed(address), iter(_PAUSES)
         url = url._replace(query="&".join(filter(None, [url.query, urlencode(parameters)])) or None)
-        reply = _required(self._followed(url, self.home, robots=False))
-        try:
-            result = read(reply)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise FetchError(f"{url.netloc} did not answer as that service does. Check its `url`") from None
-        self._kept(reply)
-        return result
+        while True:
+            reply = _required(self._followed(url, self.home, robots=False))
+            try:
+                result = read(reply)
+            except BusyError:
+                if (pause := next(pauses, None)) is None:
+                    raise
+                self._rest(url, _retry_after(reply.headers) or pause)
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                raise FetchError(f"{url.netloc} did not answer as that service does. Check its `url`") from None
+            else:
+                self._kept(reply)
+                return result
 
     def ask_json(self, address: str, parameters: Mapping[str, Any], read: Callable[[Any], T]) -> T:
         return self.ask(address, parameters, lambda reply: read(json.loads(reply.body)))
@@ -104,9 +113,10 @@ class Web:
             if robots and not (is_home and self.is_service):
                 self._obey_robots(url, home)
             reply = self._cached(url, is_home) or self._sent(url, is_home)
-            if reply.status not in _REDIRECTS or "location" not in reply.headers:
+            if not (following := onward(reply, is_page=robots)):
                 return reply
-            url = _redirected(self._kept(reply))
+            self._kept(reply)
+            url = following
         raise FetchError(f"it redirects more than {_MOST_REDIRECTS} times")
 
     def _obey_robots(self, url: Url, home: str | None) -> None:
@@ -119,13 +129,15 @@ class Web:
                 self.client.robots[file.url] = Protego.parse(text[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
                 self._kept(reply)
         rules = self.client.robots[file.url]
-        self._host(url).least_gap = rules.crawl_delay(AGENT) or 0.0
+        host_named(str(url.netloc)).least_gap = rules.crawl_delay(AGENT) or 0.0
         if not rules.can_fetch(url.url, AGENT):
             raise FetchError(f"the robots.txt of {url.netloc} asks programs not to fetch it", "refused")
 
     def _cached(self, url: Url, is_home: bool) -> Reply | None:
         reusable = self.client.reusable
-        if (reusable is not None and url.url not in reusable) or not (reply := self.client.cache.get(url.url)):
+        if reusable is not None and url.url not in reusable:
+            return None
+        if not (reply := self.client.cache.get(url.url, self._token_for(url) if is_home else "")):
             return None
         if reply.private and not (is_home or self.client.allow_private):
             raise addresses.private_refusal(str(url.host))
@@ -135,28 +147,27 @@ class Web:
     def _kept(self, reply: Reply) -> Reply:
         """Writing one that came from the cache again would keep it fresh for ever."""
         if {"url": reply.url, "status": reply.status} in self.requests:
-            self.client.cache.put(reply)
+            self.client.cache.put(reply, self._token_for(addresses.parsed(reply.url)))
             if self.client.reusable is not None:
                 self.client.reusable.add(reply.url)
         return reply
 
     def _sent(self, url: Url, is_home: bool) -> Reply:
-        client, host, proxy = self.client, self._host(url), proxy_for(url)
+        client, host, proxy = self.client, host_named(str(url.netloc)), proxy_for(url)
         found = self._addresses(url, is_home or client.allow_private, proxy)
         private = not all(map(addresses.is_public, found))
         headers = {"User-Agent": client.agent}
-        if is_home and self.token and url.scheme == addresses.parsed(str(self.home)).scheme:
-            headers["Authorization"] = f"Bearer {self.token}"
+        if is_home and (token := self._token_for(url)):
+            headers["Authorization"] = f"Bearer {token}"
         for pause in (*_PAUSES, None):
             with host.turn((is_home and self.rate) or client.settings.rate):
                 request: Request = {"url": url.url, "status": 0}
                 self.requests.append(request)
                 request["status"], got, body = client.transport.get(url, found, headers, None if private else proxy)
-                is_lagging = self.is_service and is_home and request["status"] == 200 and "retry-after" in got
-                if request["status"] not in _PASSING and not (is_lagging and pause):  # a busy MediaWiki says 200
+                if request["status"] not in _PASSING:
                     host.answered()
                     break
-                host.rest(_retry_after(got) or pause or 0)
+                self._rest(url, _retry_after(got) or pause or 0)
                 if pause is None:
                     raise _refusal(url.url, request["status"])
         return Reply(url.url, request["status"], got, body, datetime.now(UTC).isoformat(timespec="seconds"), private)
@@ -172,17 +183,17 @@ class Web:
             addresses.require_public(str(url.host), found)
         return found
 
-    def _host(self, url: Url) -> Host:
-        return self.client.hosts.setdefault(str(url.netloc), Host(str(url.netloc)))
+    def _token_for(self, url: Url) -> str:
+        home = addresses.parsed(self.home) if self.home else Url()
+        return (self.token or "") if (url.scheme, url.netloc) == (home.scheme, home.netloc) else ""
 
-
-def _redirected(reply: Reply) -> Url:
-    try:
-        # Headers are read as Latin-1, and servers write this one in UTF-8.
-        target = reply.headers["location"].encode("latin-1").decode(errors="replace")
-        return addresses.parsed(urljoin(reply.url, target))
-    except (ValueError, FetchError):
-        raise FetchError("it redirects to something that is not a plain http or https address", "refused") from None
+    def _rest(self, url: Url, seconds: float) -> None:
+        host_named(str(url.netloc)).rest(seconds)
+        if _NOTICEABLE <= seconds <= LONGEST_WAIT:
+            hint = " Wikipedia and some others allow more requests once `contact` is set under [web] in config.toml."
+            log.warning(
+                "Waiting %.0f seconds, as %s asks.%s", seconds, url.netloc, hint * (not self.client.settings.contact)
+            )
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

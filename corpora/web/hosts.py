@@ -48,3 +48,11 @@ class Host:
 
     def rest(self, seconds: float) -> None:
         self._not_before = max(self._not_before, time.monotonic() + seconds)
+
+
+_KNOWN: dict[str, Host] = {}
+
+
+def host_named(name: str) -> Host:
+    """One for the whole process, since a server or a program's loop starts a new run for each claim."""
+    return _KNOWN.setdefault(name, Host(name))

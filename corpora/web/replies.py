@@ -20,6 +20,10 @@ class FetchError(ClaimcourtError):
         self.problem = problem
 
 
+class BusyError(FetchError):
+    """A service said in its reply that it can't answer just now. It is asked again, as after a 503."""
+
+
 @dataclass(frozen=True)
 class Reply:
     """`time` is when it came, in UTC. `private` says that it came from a private address."""

@@ -10,6 +10,7 @@ from claimcourt.corpora.web.addresses import parsed
 from claimcourt.corpora.web.replies import FetchError
 
 SHORT = 1200  # characters. A page with more text than this has something to say, whatever else is on it.
+_NOTICE = 400  # characters
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.I)
 _MARKED_CLOSED = (
     "//meta[@property='article:content_tier'][@content='locked']"
@@ -26,6 +27,12 @@ _DEMAND = re.compile(
 _CONSENT = re.compile(
     r"\b(?:accept|allow|agree to|reject|enable|we use|(?:site|partners) uses?)\b[^.!?]{0,40}\bcookies\b"
     r"|\bbefore you continue\b|\bwe value your privacy\b",
+    re.I,
+)
+_FOR_BROWSERS = re.compile(
+    r"\b(?:enable|turn on|requires?|needs?) javascript\b|\bjavascript (?:is|must be|has been) (?:required|\w+abled)"
+    r"|\b(?:verify|confirm|prove)(?:ing)? (?:that )?you(?: are|['’]re) (?:a )?(?:human|not a (?:ro)?bot)"
+    r"|\bchecking your browser\b",
     re.I,
 )
 _NOT_FOUND = re.compile(
@@ -47,6 +54,8 @@ def require_page(asked: str, reached: str, document: Document | None) -> None:
         raise FetchError(f"it leads only to the front page of {after.netloc}", "dead")
     if document and is_short and _NOT_FOUND.search(document.title):
         raise FetchError(f"{after.netloc} says that there is no such page", "dead")
+    if len(text) < _NOTICE and _FOR_BROWSERS.search(text):
+        raise FetchError(f"{after.netloc} shows it only to a browser", "unreadable")
 
 
 def wall_on(page: Any, text: str) -> str | None:

@@ -13,7 +13,7 @@ from typing import Any
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.dates import date_of, is_later
-from claimcourt.corpora.documents import Document
+from claimcourt.corpora.documents import TRUST_LEVELS, Document
 from claimcourt.corpora.textfiles import storable
 from claimcourt.corpora.web.client import Client
 from claimcourt.corpora.web.pages import with_sound_date
@@ -30,7 +30,7 @@ from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.provenance.entries import Premise
 from claimcourt.retrievers.outside import OutsideInquiry
 from claimcourt.retrievers.queries import Side
-from claimcourt.retrievers.sources.contract import LeftOut, Query
+from claimcourt.retrievers.sources.contract import LATER, LeftOut, Query
 from claimcourt.retrievers.sources.services import Service
 
 log = logging.getLogger(__name__)
@@ -95,7 +95,8 @@ class Lookups:
 
     def _note(self, search: _Search, taken: Sequence[Document | LeftOut], asked: dict[str, Any]) -> None:
         service, judged = search.service, [self._judged(one, search.service) for one in taken]
-        found = [one for one in judged if isinstance(one, Document) and self._is_new(one)]
+        pages = (one for one in judged if isinstance(one, Document))
+        found = list(filter(self._is_new, sorted(pages, key=lambda one: TRUST_LEVELS.index(one.trust))))
         left_out = [{k: storable(str(v)) for k, v in asdict(one).items()} for one in judged if isinstance(one, LeftOut)]
         requests, search.web.requests = search.web.requests, []
         outcome: dict[str, Any] = {"requests": requests, "found": [one.id for one in found], "left_out": left_out}
@@ -108,8 +109,11 @@ class Lookups:
         self._hearing.add("lookup", service=service.name, to=service.url, **asked, **outcome)
 
     def _is_new(self, document: Document) -> bool:
-        """A copy at another address adds nothing. One that is new is kept."""
-        if any(document.id == one.id or document.text == one.text for one in self.documents):
+        """A copy at another address adds nothing, unless that is more trusted. One that is new is kept."""
+        as_trusted = TRUST_LEVELS[: TRUST_LEVELS.index(document.trust) + 1]
+        if any(
+            document.id == one.id or (document.text == one.text and one.trust in as_trusted) for one in self.documents
+        ):
             return False
         self.documents.append(document)
         return True
@@ -121,9 +125,9 @@ class Lookups:
         if trust == NEVER:
             return LeftOut(found.id, "refused", f'its trust is set to "{NEVER}"')
         if day and is_later(found, day):
-            return LeftOut(found.id, "later", f"it is dated after {day}")
+            return LeftOut(found.id, LATER, f"it is dated after {day}")
         if day and day < datetime.now(UTC).date() and proof_of(found) and not date_of(found):
-            return LeftOut(found.id, "later", f"it has no date, so it may be from after {day}")
+            return LeftOut(found.id, LATER, f"it has no date, so it may be from after {day}")
         return replace(found, trust=trust, metadata={**found.metadata, SERVICE: service.name})
 
 

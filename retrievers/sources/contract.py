@@ -12,6 +12,7 @@ from claimcourt.corpora.web.client import Web
 from claimcourt.corpora.web.replies import Problem
 
 RETRACTED = "retracted"
+LATER = "later"  # than the day that the claim is checked as of
 
 
 @dataclass(frozen=True)

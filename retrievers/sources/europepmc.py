@@ -13,7 +13,7 @@ from urllib.parse import quote
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.web.client import Web
 from claimcourt.corpora.web.pages import html_document
-from claimcourt.corpora.web.replies import FetchError, Reply
+from claimcourt.corpora.web.replies import BusyError, FetchError, Reply
 from claimcourt.errors import InputError
 from claimcourt.retrievers.sources.contract import RETRACTED, LeftOut, Query
 from claimcourt.retrievers.sources.keywords import loosening
@@ -23,6 +23,7 @@ _MOST_PAGES = 2  # of one search
 _WITHDRAWN = {
     "retracted publication",
     "retraction of publication",
+    "retraction notice",
     "retraction",
     "preprint-withdrawal",
     "preprint-removal",
@@ -73,6 +74,8 @@ def _results(reply: Reply) -> tuple[list[dict[str, Any]], str | None, Reply]:
     answer = json.loads(reply.body)
     if "errCode" in answer:
         raise FetchError(f"Europe PMC said: {str(answer.get('errMsg', answer['errCode']))[:200].rstrip('.')}")
+    if answer.keys() == {"version"}:  # it does this now and then. A search with no hits has an empty list.
+        raise BusyError("Europe PMC sent an empty answer")
     return list(map(_paper, answer["resultList"]["result"])), answer.get("nextCursorMark"), reply
 
 

@@ -6,29 +6,34 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, quote_plus, urljoin
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.web.addresses import site_of
 from claimcourt.corpora.web.client import Web
 from claimcourt.corpora.web.pages import html_document
-from claimcourt.corpora.web.replies import FetchError, Reply
+from claimcourt.corpora.web.replies import BusyError, FetchError, Reply
 from claimcourt.errors import InputError
 from claimcourt.retrievers.queries import coverage
-from claimcourt.retrievers.sources.contract import LeftOut, Query
+from claimcourt.retrievers.sources.contract import LATER, LeftOut, Query
 from claimcourt.retrievers.sources.keywords import loosening
 
 _ALWAYS = {"format": "json", "formatversion": 2, "maxlag": 5}
 _HITS = 10
 _MOST_TITLES = 50  # the API's limit
 _LONGEST_TITLE = 6  # words
+_TITLE_BYTES = 255
+_ROOM_FOR_TITLES = 4000  # characters of the address, which a server refuses at about 8,000
 _BEST_OF_A_SEARCH = 2  # after these, a looser search is likelier to help than this one's next hit
 _PROMISING = 1.0
 _GONE = ("missingtitle", "nosuchpageid", "nosuchrevid", "permissiondenied")
-_NOT_THE_ARTICLE = ".references, .reflist, .mw-references-wrap, .hatnote, .navbox, .ambox, .noprint, .mw-editsection"
+_BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error", "cirrussearch-backend-error")
+_NOT_THE_ARTICLE = (
+    ".references, .reflist, .mw-references-wrap, sup.reference, .hatnote, .navbox, .ambox, .noprint, .mw-editsection"
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ class MediaWiki:
     def _search(self, words: str, titles: list[str], text: str, web: Web) -> list[_Page]:
         """One request both searches and tries titles."""
         asked = {"action": "query", "meta": "siteinfo", "list": "search", "srsearch": words, "srwhat": "text"}
-        asked |= {"srlimit": str(_HITS), "srprop": "timestamp|snippet"}
+        asked |= {"srlimit": str(_HITS), "srprop": "timestamp|snippet", "srenablerewrites": "1"}
         if titles:
             asked |= {"titles": "|".join(titles), "redirects": "1", "prop": "revisions|pageprops"}
             asked |= {"rvprop": "timestamp", "ppprop": "disambiguation"}
@@ -101,14 +106,14 @@ class MediaWiki:
 
         return web.ask_json(self.url, _ALWAYS | asked, read)
 
-    def _fetched(self, page: _Page, query: Query, web: Web) -> Document:
+    def _fetched(self, page: _Page, query: Query, web: Web) -> Document | LeftOut:
         which, edited = {"page": page.title, "redirects": "1"}, page.edited
         if query.as_of and edited[:10] > query.as_of.isoformat():
             asked = {"action": "query", "prop": "revisions", "titles": page.title, "rvprop": "ids|timestamp"}
             asked |= {"rvlimit": "1", "rvdir": "older", "rvstart": f"{query.as_of}T23:59:59Z"}
             revision, edited = web.ask_json(self.url, _ALWAYS | asked, _revision)
             if not revision:
-                raise FetchError(f"it did not exist on {query.as_of}", "refused")
+                return LeftOut(page.address, LATER, f"it did not exist on {query.as_of}")
             which = {"oldid": revision}
 
         def read(reply: Reply) -> Document:
@@ -133,7 +138,10 @@ def _possible_titles(text: str) -> list[str]:
     runs = (words[start : start + size] for size in range(1, _LONGEST_TITLE + 1) for start in range(len(words)))
     titles = [run for run in runs if all(run) and terms(run[-1]) and (terms(run[0]) or run[0][0].isupper())]
     titles.sort(key=lambda run: (not run[0][0].isupper() or not run[-1][0].isupper(), len(run)))
-    return list(dict.fromkeys(" ".join(run) for run in titles if not run[0].isdigit() or run[1:]))[:_MOST_TITLES]
+    distinct = dict.fromkeys(" ".join(run) for run in titles if not run[0].isdigit() or run[1:])
+    first = [one for one in distinct if len(one.encode()) <= _TITLE_BYTES][:_MOST_TITLES]
+    lengths = accumulate(len(quote_plus(f"{one}|")) for one in first)
+    return [one for one, length in zip(first, lengths, strict=True) if length <= _ROOM_FOR_TITLES]
 
 
 def _naming(text: str, title: str) -> float:
@@ -148,6 +156,8 @@ def _naming(text: str, title: str) -> float:
 def _checked(answer: Any) -> Any:
     if error := answer.get("error"):
         said = f"the wiki said: {str(error.get('info', error['code']))[:200].rstrip('.')}"
+        if error["code"] in _BUSY:
+            raise BusyError(said)
         raise FetchError(said, "dead" if error["code"] in _GONE else "unreachable")
     return answer
 

@@ -20,6 +20,10 @@ from claimcourt.retrievers.sources.contract import LeftOut, Query
 _MOST_RESULT_PAGES = 2
 _LONGEST_QUERY = 400
 _OPERATOR = re.compile(r"(?<!\S)[!:?<\-]+")  # "!w" picks an engine, "!!" redirects, ":fr" a language, "<3" a timeout
+_HINTS = {
+    403: ". Add json to search.formats in its settings.yml",
+    429: ". Its limiter keeps programs out, so add this machine to pass_ip in its limiter.toml",
+}
 
 
 class SearxNg:
@@ -45,7 +49,7 @@ class SearxNg:
         try:
             return web.ask_json(f"{self.url}/search", asked, partial(_addresses, number == 1))
         except FetchError as error:
-            hint = ". Add json to search.formats in its settings.yml" * (error.problem == "closed")
+            hint = _HINTS.get(web.requests[-1]["status"], "") if web.requests else ""
             raise FetchError(f"{error}{hint}") from None
 
 

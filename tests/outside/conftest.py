@@ -36,6 +36,7 @@ def only_this_machine(monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", guarded)
     monkeypatch.setattr("claimcourt.corpora.web.transport.getproxies", dict)
     monkeypatch.setattr(client, "_PAUSES", (0.01, 0.01))
+    monkeypatch.setattr("claimcourt.corpora.web.hosts._KNOWN", {})  # a port may have been an earlier test's
     return names
 
 

@@ -29,6 +29,7 @@ PAGES = {
     "enough": (article(FREE, head=NOT_FREE), "SUPPORTED", "confirmed"),
     "form": (article("Before you continue, accept our cookies."), "NOT_ENOUGH_INFO", "paywall"),
     "sent": ((302, {"Location": "/consent?next=a"}, ""), "NOT_ENOUGH_INFO", "paywall"),
+    "shell": (article("You need to enable JavaScript to run this app."), "NOT_ENOUGH_INFO", "link_not_fetched"),
     "down": ((500, {}, ""), "NOT_ENOUGH_INFO", "link_not_fetched"),
     "barred": (article(FREE), "NOT_ENOUGH_INFO", "link_not_fetched"),
 }

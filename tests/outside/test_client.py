@@ -122,11 +122,13 @@ def test_a_reply_that_is_cut_short_is_not_taken_for_the_page(site, web):
     problem(web().page, f"{site.url}/a", "broken reply")
 
 
-def test_it_waits_as_long_as_it_is_asked_to_unless_that_is_too_long(site, web, waits):
+def test_it_waits_as_long_as_it_is_asked_to_unless_that_is_too_long(site, web, waits, caplog):
     site.pages |= {"/a": [(429, {"Retry-After": 7}, ""), "Now"], "/b": (503, {"Retry-After": 3600}, "")}
     own = web(site.url)
     assert own.own_page(f"{site.url}/a").body == b"Now"
     assert waits == [0, 7]
+    assert "Waiting 7 seconds" in caplog.text
+    assert "`contact`" in caplog.text
     for path in ("b", "c"):
         problem(own.own_page, f"{site.url}/{path}", "no more requests in the next 3600 seconds")
     assert [one["status"] for one in own.requests] == [429, 200, 503]
@@ -139,6 +141,38 @@ def test_a_host_has_a_rate_which_its_robots_txt_may_lower(site, other_site, web,
     for one in (site, other_site):
         paced.page(f"{one.url}/a")
     assert waits == [0, 0.5, 0, 5]
+
+
+def test_a_new_run_keeps_the_pace_of_the_last(site, web, waits):
+    site.pages["/api"] = 200, JSON, "{}"
+    for number in range(2):
+        web(site.url, rate=2).ask_json(f"{site.url}/api", {"q": number}, dict)
+    assert waits == [0, 0.5]
+
+
+def test_a_refresh_is_a_redirect_and_keeps_to_the_same_rule(site, other_site, web):
+    def stub(target, delay=2, within="{}"):
+        return within.format(f'<meta HTTP-EQUIV="Refresh" content="{delay}; url=\'{target}\'">') + "<p>Stub</p>"
+
+    site.pages |= {"/a": stub("/paper?x=1&amp;y=2"), "/paper": "Paper", "/away": stub(other_site.url), "/empty": ""}
+    site.pages |= {
+        "/slow": stub("/paper", 300),
+        "/self": stub("/self"),
+        "/js": stub("/paper", 0, "<noscript>{}</noscript>"),
+    }
+    own = web(site.url, allow_private=False)
+    assert own.own_page(f"{site.url}/a").url == f"{site.url}/paper?x=1&y=2"
+    for path in ("slow", "self", "js", "empty"):
+        assert own.own_page(f"{site.url}/{path}").url == f"{site.url}/{path}"
+    assert problem(own.own_page, f"{site.url}/away", "--allow-private") == "refused"
+    assert not other_site.seen
+
+
+def test_what_a_token_fetched_is_not_given_to_a_link(site, web):
+    site.pages["/api"] = [(200, JSON, '{"pay": 1}'), (401, {}, "")]
+    for _ in range(2):
+        assert Web(web().client, site.url, True, token="s3cret").ask_json(f"{site.url}/api", {}, dict) == {"pay": 1}
+    assert problem(web().page, f"{site.url}/api") == "closed"
 
 
 def test_a_host_that_is_down_is_left_alone(site, web):

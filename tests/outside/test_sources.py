@@ -44,6 +44,7 @@ def test_a_wiki_gives_the_page_that_a_claim_names_in_two_requests(wiki, web):
     assert "crosses the estuary in forty minutes." in page.text
     assert "Saltmere Harbour Trust" in page.text
     assert "haunted" not in page.text
+    assert "[1]" not in page.text
     assert "Fares" in [place.heading for place in page.places]
     assert (page.metadata["date"], page.metadata[FETCHED]["url"]) == ("2022-06-01", own.requests[1]["url"])
     assert len(own.requests) == 2
@@ -58,10 +59,14 @@ def test_a_wiki_is_read_as_it_was_on_a_day(wiki, web):
     [old] = found(MediaWiki(wiki), web(wiki), "The Saltmere ferry is slow.", 1, as_of=date(2016, 1, 1))
     assert ("ninety minutes" in old.text, old.metadata["date"]) == (True, "2015-03-01")
     [none] = found(MediaWiki(wiki), web(wiki), "The Saltmere ferry is slow.", 1, as_of=date(2014, 1, 1))
-    assert none.cause == "it did not exist on 2014-01-01"
+    assert (none.problem, none.cause) == ("later", "it did not exist on 2014-01-01")
 
 
-@pytest.mark.parametrize("text", ["Zebras purr.", 'A|B "{{x}}" [[y]] -z* %00 Special:Version', "Это не так", "It is."])
+ODD = ["Zebras purr.", 'A|B "{{x}}" [[y]] -z* %00 Special:Version', "Это не так", "It is.", "渡轮免费" * 900]
+ODD.append(" ".join(f"Достопримечательность{letter}" for letter in "абвгдежзиклмн"))
+
+
+@pytest.mark.parametrize("text", ODD, ids=range(len(ODD)))
 def test_a_wiki_that_has_nothing_gives_nothing(wiki, web, text):
     assert found(Wikipedia(wiki.removesuffix("api.php")), web(wiki), text) == []
 
@@ -72,6 +77,23 @@ def test_a_wikis_error_is_a_failure_though_its_status_is_200(site, web):
     with pytest.raises(FetchError, match="the wiki said: Waiting for a database server"):
         found(MediaWiki(site.url), web(site.url), "The ferry is free.")
     assert [query["maxlag"] for query in site.asked("/api.php")] == ["5"] * 3
+
+
+def test_a_busy_search_is_asked_again(site, web):
+    nothing = {"query": {"general": {"server": "//wiki.example", "articlepath": "/wiki/$1"}, "search": []}}
+    busy = {"error": {"code": "cirrussearch-too-busy-error", "info": "Search is currently too busy."}}
+    site.pages["/api.php"] = [(200, JSON, json.dumps(one)) for one in (busy, nothing)]
+    assert found(MediaWiki(site.url), web(site.url), "Zebras purr.", follows_up=True) == []
+    assert len(site.seen) == 2
+
+
+def test_europepmcs_bare_answer_is_not_taken_for_no_hits(site, web):
+    site.be_europepmc([paper(1)])
+    bare = 200, JSON, '{"version":"6.9"}'
+    site.pages["/search"] = [bare, site.pages["/search"], bare]
+    assert len(found(EuropePmc(site.url), web(site.url), "Zinc shortens colds.", 1)) == 1
+    with pytest.raises(FetchError, match="Europe PMC sent an empty answer"):
+        found(EuropePmc(site.url), web(site.url), "Zebras purr.")
 
 
 def test_europepmc_gives_open_full_text_or_else_the_abstract(site, web):
@@ -137,6 +159,7 @@ def test_searxng_tells_failure_from_an_empty_reply(site, web):
     site.be_searxng([], down=[["google", "Suspended: CAPTCHA"]])
     with pytest.raises(FetchError, match=r"google \(Suspended: CAPTCHA\)"):
         found(SearxNg(site.url), web(site.url), "The ferry is free.")
-    site.pages["/search"] = 403, {}, ""
-    with pytest.raises(FetchError, match=r"Add json to search\.formats"):
-        found(SearxNg(site.url), web(site.url), "The ferry is free.")
+    for status, hint in ((403, "Add json to search.formats"), (429, "pass_ip")):
+        site.pages["/search"] = status, {}, ""
+        with pytest.raises(FetchError, match=hint):
+            found(SearxNg(site.url), web(site.url), "The ferry is free.")

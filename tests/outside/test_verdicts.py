@@ -43,6 +43,12 @@ def test_with_no_corpus_a_wiki_settles_a_claim_and_its_bundle_audits_offline(mod
     audit = audit_bundle("bundle.json", key="own.pub")
     assert {check.status for check in audit.checks if check.name in ("quotations", "ruling")} == {"passed"}
     cli("audit", "--all")
+    assert (
+        f"From {row['evidence'][0]['source']}"
+        in cli("verify", "--claim", row["claim"], "--outside", "wikipedia").output
+    )
+    early = cli("verify", "--claim", "Skerry Light is granite.", "--outside", "wikipedia", "--as-of", "2016", "--json")
+    assert [json.loads(early.stdout)[name] for name in ("verdict", "flags")] == ["NOT_ENOUGH_INFO", []]
 
 
 @pytest.mark.models
@@ -65,6 +71,11 @@ def test_the_record_has_each_request_and_proof_of_each_page(empty, searching, si
     assert lookups[0]["left_out"][0]["problem"] == "dead"
     assert source["fetched"]["url"] == source["doc_id"] == f"{other_site.url}/museum"
     assert source["fetched"]["sha256"] == hashlib.sha256(article(OPEN).encode()).hexdigest()
+    report = empty.render(verdict.verdict_id, "markdown").replace("\\", "")
+    assert (
+        f"- To searxng ({site.url}): “{OPEN}” Found {other_site.url}/museum. Left out {other_site.url}/gone" in report
+    )
+    assert f"fetched at {source['fetched']['time']}" in report
 
 
 def test_only_what_the_corpus_leaves_open_goes_outside(own, searching, site):
@@ -126,6 +137,37 @@ def test_trust_goes_by_domain_and_a_site_or_a_copy_is_one_witness(empty, site, o
     names["council.example"], other_site.pages["/d"] = ["127.0.0.1"], article("The museum opens not on Mondays.")
     site.be_searxng([*addresses[:2], f"http://council.example:{other_site.server_port}/d"])
     assert empty.verify(OPEN, outside="searxng", allow_private=True, cache=False).verdict == "REFUTED"
+
+
+def test_a_copy_does_not_take_the_place_of_a_more_trusted_page(empty, searching, site, other_site, names):
+    flags = searching('[trust]\n"council.example" = "high"', copy=OPEN, real=OPEN)
+    names["council.example"], real = ["127.0.0.1"], f"http://council.example:{other_site.server_port}/real"
+    site.be_searxng([f"{other_site.url}/copy", real])
+    assert [(one.doc_id, one.trust) for one in empty.verify(OPEN, **flags).evidence] == [(real, "high")]
+
+
+def test_a_draft_goes_outside_with_no_corpus(empty, searching, write):
+    draft = write("draft.md", f"{OPEN} The tower is granite (Smith 2020).")
+    found = empty.check(draft, **searching(a=OPEN, b="The tower is not granite.")).findings
+    assert [one.verdict for one in found] == ["SUPPORTED", "REFUTED"]
+
+
+def test_a_reviewer_can_strike_an_outside_page(own, searching, entries):
+    verdict = own.verify(OPEN, **searching(museum=OPEN))
+    [source] = (one for one in entries(own, verdict, "source") if "service" in one)
+    [exhibit] = (one for one in entries(own, verdict, "exhibit") if one["source"] == source["id"])
+    ruled = own.review(verdict.verdict_id, reviewer="Desk", reason="A rumour.", strike=exhibit["id"])
+    assert (verdict.verdict, ruled.verdict) == ("SUPPORTED", "NOT_ENOUGH_INFO")
+    assert own.audit(verdict.verdict_id).passed
+
+
+def test_a_language_model_sends_out_no_word_of_the_corpus(empty, searching, site, llm_seats):
+    flags = searching(museum=OPEN)
+    empty.ingest(Document("memo", "The museum was sold in secret to Quillon Holdings.", "Memo"))
+    with Workspace() as workspace:
+        verdict = workspace.verify(OPEN, seats=llm_seats("a", "b", "c"), gate=False, **flags)
+    assert verdict.verdict == "SUPPORTED"
+    assert "quillon" not in str(site.seen).lower()
 
 
 def test_as_of_leaves_out_later_and_undated_pages(empty, searching, entries):
