@@ -239,3 +239,30 @@ def test_help_and_audit_search_no_packages(town, cli, forget):
     cli("verify", "--help")
     cli("audit", verdict.verdict_id)
     assert not any("all" in vars(registry) for registry in (FORMATS, INSTALLED_READERS, PROTOCOLS))
+
+
+SOURCE = """
+class Notes:
+    url = None
+    def __init__(self, key): self.key = key
+    def search(self, query, web):
+        yield {found}
+"""
+
+
+def test_a_source_settles_a_claim_and_its_settings_stay_out_of_the_record(empty, install, write, entries):
+    install(SOURCE.format(found=f"Document('note-1', {CLAIM!r})"), sources="notes=acme:Notes")
+    write(".claimcourt/config.toml", '[source.notes]\nkey = "s3cret"')
+    verdict = empty.verify(CLAIM, outside="notes")
+    [header] = entries(empty, verdict, "header")
+    assert (verdict.verdict, verdict.evidence[0].trust) == ("SUPPORTED", "low")
+    assert header["outside"]["services"][0]["plugin"] == "acme 1.0"
+    assert "s3cret" not in str(header)
+
+
+@pytest.mark.parametrize(("found", "said"), [("1 / 0", "ZeroDivisionError"), ("'A snippet.'", "should give Documents")])
+def test_a_source_that_breaks_its_contract_is_named(empty, install, write, found, said):
+    install(SOURCE.format(found=found), sources="notes=acme:Notes")
+    write(".claimcourt/config.toml", '[source.notes]\nkey = "x"')
+    [verdict] = empty.verify_many([CLAIM], outside="notes")
+    assert all(words in verdict.error for words in ("The source notes failed", "acme", said))

@@ -1,4 +1,4 @@
-"""A PDF's page as a picture, with a passage highlighted. pdfium is not safe to use from two threads at once."""
+"""A PDF's page as a picture, with a passage highlighted."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
+
+from claimcourt.corpora.formats.pdf import PDFIUM
 
 _LONGEST_SIDE = 1500  # pixels
 _SHORTEST_MATCH = 8  # letters in a row
@@ -19,7 +21,7 @@ def page_picture(pdf: bytes, number: int, passage: str, words: str | None = None
     import pypdfium2
     from PIL import Image, ImageChops, ImageDraw
 
-    with pypdfium2.PdfDocument(pdf) as document:
+    with PDFIUM, pypdfium2.PdfDocument(pdf) as document:
         page = document[number - 1]
         bitmap, text = page.render(scale=_LONGEST_SIDE / max(page.get_size())), page.get_textpage()
         picture, position = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page)

@@ -29,7 +29,7 @@ from claimcourt.corpora.web.replies import FetchError, Reply
 from claimcourt.errors import InputError
 
 _VAGUE_TYPES = ("text/plain", "application/octet-stream", "application/zip")
-_ONE_AT_A_TIME = threading.Lock()  # pdfium is not thread-safe
+_ONE_AT_A_TIME = threading.Lock()  # the formats share parsers and models
 
 
 def page_document(address: str, reply: Reply) -> Document:

@@ -78,3 +78,18 @@ def test_what_cannot_be_ingested_is_named_and_the_rest_go_in(site, other_site, c
     other_site.pages["/x"] = 200, HTML, article("Here.")
     assert "1 added" in cli("ingest", addresses[2], "--allow-private").output
     assert "does not exist" in cli("ingest", "missing.txt", status=2).output
+
+
+def test_a_page_cannot_bring_in_a_file_of_this_machine(empty, site, write):
+    own = write("own.tex", "Salaries are secret.").resolve()
+    entity = f'<!DOCTYPE a [<!ENTITY own SYSTEM "{own.as_uri()}">]>'
+    pages = {
+        "/a.tex": rf"\documentclass{{article}}\begin{{document}}It is open. \input{{{own.as_posix()}}}\end{{document}}",
+        "/b.rst": f"It is open.\n\n.. include:: {own}\n\n.. raw:: html\n   :file: {own}\n",
+        "/c.xml": f"{entity}<a><p>It is open. &own;</p></a>",
+    }
+    site.pages |= {path: (200, {"Content-Type": "text/plain"}, text) for path, text in pages.items()}
+    empty.ingest([site.url + path for path in pages])
+    texts = [one.text for one in empty.documents()]
+    assert texts
+    assert not any("secret" in text for text in texts)

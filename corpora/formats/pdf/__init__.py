@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import logging
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -22,6 +23,8 @@ from claimcourt.corpora.packages import blaming
 from claimcourt.errors import InputError
 
 log = logging.getLogger(__name__)
+
+PDFIUM = threading.RLock()  # it is not thread-safe, and pages from the web are read in threads of their own
 
 _SCANNED_SHARE = 0.5  # of the page
 _STAMP_CHARS = 80  # a scanner may add this much text to a picture of a page
@@ -41,7 +44,7 @@ _FAULTS = {
 
 def read(path: Path) -> ExtractedText:
     extracted = ExtractedText()
-    with blaming(path, "PDF"), _opened(path) as document:
+    with PDFIUM, blaming(path, "PDF"), _opened(path) as document:
         stated = tidy(document.get_metadata_value("Title"))
         found = list(reported((_page(document, n, path) for n in range(1, len(document) + 1)), path.name, "pages"))
     pages = [one for one in found if isinstance(one, Page)]
