@@ -38,7 +38,7 @@ def test_the_wheel_lists_every_module_weight_and_template():
 def test_whatever_is_imported_comes_with_a_plain_install_or_a_named_extra():
     extras = PROJECT["project"]["optional-dependencies"]
     wanted = [*PROJECT["project"]["dependencies"], *(one for name in extras.keys() - {"dev"} for one in extras[name])]
-    brought = {"cloudpickle", "dask", "pillow", "pydantic", "starlette"}  # by one of those, for its API
+    brought = {"cloudpickle", "dask", "packaging", "pillow", "pydantic", "starlette"}  # by one of those, for its API
     nodes = (n for path in source_files() if path.suffix == ".py" for n in ast.walk(ast.parse(path.read_bytes())))
     names = (
         name

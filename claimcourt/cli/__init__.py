@@ -19,6 +19,7 @@ from claimcourt.cli import (
     corpus,
     decide,
     demo,
+    doctor,
     evaluate,
     export,
     ingest,
@@ -84,7 +85,7 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
-_CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, stress, tune, models, demo)
+_CHECKING = (ingest, corpus, search, verify, check, decide, evaluate, stress, tune, models, demo, doctor)
 _AUDITING = (audit, attribute, blame, checkpoint, export, key, withdraw, backup, restore)
 _REVIEWING = (serve, review, report, recheck)
 for _module in (*_CHECKING, *_REVIEWING, *_AUDITING):

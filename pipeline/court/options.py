@@ -65,13 +65,20 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
     return given
 
 
-def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Sequence[Seat]]) -> Rules:
-    """`defined` holds the seats of `config.toml`, which sit unless `seats` says otherwise."""
+def arranged(
+    rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Sequence[Seat]], on_call: Any = None
+) -> Rules:
+    """`defined` holds the seats of `config.toml`, which sit unless `seats` says otherwise.
+
+    `on_call` is that file's own `llm`, which must not come to hear every claim because a run asks for another, or none.
+    """
     protocol, topology = options.get("protocol", rules.protocol), options.get("topology", rules.topology)
-    referee = _referee(options.get("llm", "none"), defined)
-    sitting = {name: group for name, group in defined.items() if list(group) != [referee]}
+    referee = referee_for(options.get("llm", "none"), defined)
+    apart = str(on_call or "").strip().casefold()
+    sitting = {name: group for name, group in defined.items() if name != apart and list(group) != [referee]}
     sparse, wanted = options.get("sparse", False), options.get("seats", list(sitting) or None)
-    defined = sitting if not referee or str(wanted).strip().isdecimal() else {**defined, referee.name: [referee]}
+    nameable = {**defined, referee.name: [referee]} if referee else defined
+    defined = sitting if str(wanted).strip().isdecimal() else nameable
     usual = wanted is None and (protocol, topology) == (rules.protocol, rules.topology)
     automatic = str(wanted).strip().lower() == "auto" or (wanted is None and protocol != rules.protocol)
     seats = LOCAL_SEATS if automatic else rules.seats if wanted is None else _seats(wanted, defined)
@@ -107,7 +114,7 @@ def arranged(rules: Rules, options: Mapping[str, Any], defined: Mapping[str, Seq
     )
 
 
-def _referee(wanted: Any, defined: Mapping[str, Sequence[Seat]]) -> Seat | None:
+def referee_for(wanted: Any, defined: Mapping[str, Sequence[Seat]]) -> Seat | None:
     if str(wanted).strip().lower() == "none":
         return None
     if hasattr(wanted, "chat"):

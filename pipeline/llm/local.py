@@ -98,23 +98,30 @@ class Steering:
 
 def model_folder(name: str) -> Path:
     """A folder as it is, or a model from the hub. No host is contacted once its files are on disk."""
-    from huggingface_hub import snapshot_download
-
-    if (folder := Path(name).expanduser()).is_dir():
-        return folder.resolve()
-    for on_disk in (True, False):
-        try:
-            folder = Path(snapshot_download(name, local_files_only=on_disk, **_FILES))
-            if any(folder.glob("*.safetensors")):
-                return folder
-        except Exception:  # the hub's client raises its own errors, its HTTP library's and the system's
-            log.debug("No snapshot of %s", name, exc_info=True)
-        if on_disk:
-            log.warning("Fetching %s (once)", name)
+    if folder := fetched_folder(name):
+        return folder
+    log.warning("Fetching %s (once)", name)
+    if folder := _snapshot(name, on_disk=False):
+        return folder
     raise ModelError(
         f"Can't find the model {name!r}, as a folder or with safetensors weights on huggingface.co. Check its name "
         "and the connection. A model on a server needs the server's `url` too."
     )
+
+
+def fetched_folder(name: str) -> Path | None:
+    return folder.resolve() if (folder := Path(name).expanduser()).is_dir() else _snapshot(name, on_disk=True)
+
+
+def _snapshot(name: str, on_disk: bool) -> Path | None:
+    from huggingface_hub import snapshot_download
+
+    try:
+        folder = Path(snapshot_download(name, local_files_only=on_disk, **_FILES))
+    except Exception:  # the hub's client raises its own errors, its HTTP library's and the system's
+        log.debug("No snapshot of %s", name, exc_info=True)
+        return None
+    return folder if any(folder.glob("*.safetensors")) else None
 
 
 @cache

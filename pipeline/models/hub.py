@@ -33,6 +33,13 @@ class Checkpoint:
         """
         return Path(__file__).parents[1] / "weights" / "centres" / f"{self.revision[:12]}.safetensors"
 
+    @property
+    def is_fetched(self) -> bool:
+        from huggingface_hub import try_to_load_from_cache
+
+        paths = (try_to_load_from_cache(self.name, one, revision=self.revision) for one in self.files)
+        return all(isinstance(path, str) for path in paths)
+
     def fetch(self) -> Path:
         """The folder that holds the model. No host is contacted once its files are on disk."""
         from huggingface_hub import hf_hub_download, try_to_load_from_cache

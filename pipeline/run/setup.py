@@ -22,8 +22,9 @@ def set_up_court(
     cache: bool = True,
     options: Mapping[str, Any] = {},
 ) -> Court:
-    chosen = {**resources.config.court, **checked(options)}
-    rules = arranged(rules_for(effort or resources.config.effort), chosen, resources.config.seats)
+    config = resources.config
+    chosen = {**config.court, **checked(options)}
+    rules = arranged(rules_for(effort or config.effort), chosen, config.seats, config.court.get("llm"))
     limits = {name: chosen[name] for name in ("concurrency", "max_tokens") if name in chosen}
     court = court_of(resources, rules if debate else undebated(rules), resources.calibration(), cache, **limits)
     _ = court.description  # a missing key or model is the whole run's fault, and not each row's
