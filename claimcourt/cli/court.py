@@ -8,6 +8,18 @@ from claimcourt.cli.options import F
 
 _OPTIONS = (
     click.option(
+        "--llm",
+        metavar="MODEL",
+        help="A language model to ask about doubtful claims: ollama:NAME, openai:NAME, anthropic:NAME, gemini:NAME, "
+        "transformers:NAME, a server's URL, a seat in config.toml, or none. With `llm` in --seats it hears them all.",
+    ),
+    click.option(
+        "--llm-below",
+        type=click.FloatRange(0, 1),
+        metavar="P",
+        help="A claim is doubtful under this confidence.  [default: 0.8]",
+    ),
+    click.option(
         "--protocol",
         metavar="[rotating|three-round|panel|free|PLUGIN]",  # checked later, so that --help searches no packages
         help="How the seats debate.  [default: rotating]",

@@ -30,6 +30,7 @@ _PLAINLY = {
     "weak_mark": "Faint watermark",
     "readers_disagree": "Models disagree",
     "seat_failed": "A model failed",
+    "referred": "Language model asked",
     "seat_suspected": "A model is doubted",
     "citation_struck": "A model misquoted",
     "crowded": "Too many sources",

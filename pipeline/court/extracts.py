@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.splitting import Span
+from claimcourt.pipeline.court.citations import is_in
 from claimcourt.pipeline.court.hearing import Hearing, quoted
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.pipeline.court.stances import by_stance, stance
@@ -44,7 +45,7 @@ class Extractor:
         readings = (one for one in graph.readings(self._exhibit) if one["seat"] in self._local)
         reading = next((one for one in readings if stance(one["scores"]) == side), None)
         if reading is None or "options" in self._premise:
-            return self.likeliest()[:1]
+            return self._quoted_for(side) or self.likeliest()[:1]
         spans = self.likeliest()
         if leads and spans[1:]:
             spans[:MOST_READ_ALONE] = self._by_merit(spans[:MOST_READ_ALONE], reading, side)
@@ -58,6 +59,15 @@ class Extractor:
                 self._hearing.add("extract", exhibit=self._exhibit["id"], **seen, seat=reading["seat"])
                 return chosen
         return selections[-1]
+
+    def _quoted_for(self, side: str) -> list[Span]:
+        """The sentences that a language model last quoted for it."""
+        moves = (move for move in self._hearing.graph.standing("move") if move["move"] == "argue")
+        cites = (one for move in moves for one in move["cites"] if one["exhibit"] == self._exhibit["id"])
+        quotes = [quote for one in cites if one["stance"] == side and (quote := one.get("quote"))]
+        sentences = {span: as_read(self._excerpt.document, span) for span in self.likeliest()} if quotes else {}
+        within = [span for span, text in sentences.items() if is_in(quotes[-1], text)]
+        return within[:1] or [span for span, text in sentences.items() if text and is_in(text, quotes[-1])][:3]
 
     def _by_merit(self, spans: list[Span], reading: Reading, side: str) -> list[Span]:
         def merit(span: Span) -> float:

@@ -221,6 +221,7 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Cited]) -> dict[str, Any]:
         "readers_disagree": any(_is_doubted(one, readings, as_released) for one in cited),
         "figures_unclear": any("doubt" in one for one in graph.all("reckoning")),
         "seat_failed": graph.all("failure"),
+        "referred": any(call["seat"] == graph["header"].get("referral", {}).get("seat") for call in graph.all("call")),
         "source_failed": lookups.failures(graph.all("lookup")),
         "retracted": lookups.retracted(graph.all("lookup")),
         "citation_struck": any(strike["ground"] in _BAD_CITATIONS for strike in graph.all("strike")),

@@ -130,6 +130,8 @@ class Batch:
         """A result for each row, in order."""
         waits = any(seat.is_llm and not seat.runs_here for seat in self.court.rules.seats)
         width = self.court.exchange.concurrency if waits else _SHARING_READS if self.reads_ahead else 1
+        if self.court.rules.referee and self.reads_ahead:
+            width = max(width, self.court.exchange.concurrency)
         width, work = self.workers.width if self.workers else width, row_work(rows, settle, fail)
         return (
             in_blocks(work, width, self._note_suspects)

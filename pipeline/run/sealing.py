@@ -104,6 +104,8 @@ class Sealer:
 
 def is_record_of(entries: Sequence[Entry], header: dict[str, Any]) -> bool:
     wanted = json.loads(json.dumps(header))
-    if header_of(entries).keys() & {"language", "asks"}:  # the court abstained, which has a ruling of its own
+    has_abstained = header_of(entries).keys() & {"language", "asks"}
+    was_referred = "referral" in wanted and header_of(entries)["ruling"] == wanted["referral"]["ruling"]
+    if has_abstained or was_referred:  # each has a ruling of its own
         del wanted["ruling"]
     return all(header_of(entries).get(field) == value for field, value in wanted.items())
