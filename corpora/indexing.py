@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 _FORMAT = 4  # raise it when the layout or the analyser changes, and indexes rebuild themselves
 _MANIFEST = "manifest.json"
 _FAULTS = (OSError, RuntimeError, ValueError, KeyError, TypeError)  # the system's, faiss's, tantivy's and JSON's
-_MOST_HIDDEN = 0.02  # of a large index
+_QUICK_TO_REBUILD = 1_000  # passages
+_MOST_HIDDEN = 0.02  # of a larger index
 
 
 def open_index(snapshot: Snapshot, root: Path) -> CorpusIndex:
@@ -99,12 +100,13 @@ def _catch_up(snapshot: Snapshot, home: Path, generation: int, staging: Path) ->
         return None
     new, hidden = snapshot.added_since(generation), [*index.without, *snapshot.removed_since(generation)]
     # Hidden passages still count in tantivy's BM25. That is borne only where they are few and a rebuild takes long.
-    bearable = _MOST_HIDDEN * len(index.dense) if len(index.dense) > dense.MOST_EXACT else 0
+    bearable = _MOST_HIDDEN * len(index.dense) if len(index.dense) > min(_QUICK_TO_REBUILD, dense.MOST_EXACT) else 0
     if len(hidden) > bearable or not index.dense.has_room_for(len(new)):
         return None
-    _add_words(index.lexical, snapshot, new)
-    index.dense.add(new)
-    index.dense.save(staging)
+    if new:
+        _add_words(index.lexical, snapshot, new)
+        index.dense.add(new)
+        index.dense.save(staging)
     return hidden
 
 

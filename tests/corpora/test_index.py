@@ -86,3 +86,14 @@ def test_a_common_term_still_finds_its_passages_and_a_rare_one_picks_among_neigh
     best, *others = index.by_words("harbour walrus", 10)
     assert others
     assert "walrus" in index.passage(best).text
+
+
+def test_removing_one_document_of_many_hides_it_and_rebuilds_nothing(empty, monkeypatch):
+    monkeypatch.setattr(indexing, "_QUICK_TO_REBUILD", 50)
+    empty.ingest(Document(f"d{n}", f"Plot w{n} lies by field f{n % 17}.") for n in range(100))
+    built, build = [], indexing._build
+    monkeypatch.setattr(indexing, "_build", lambda *given: (built.append(True), build(*given)))
+    for number, rebuilds in ((7, 0), (8, 0), (9, 1)):
+        empty.remove(f"d{number}")
+        assert len({hit.doc_id for hit in empty.search(f"plot w{number}", k=100)} - {f"d{number}"}) == 106 - number
+        assert len(built) == rebuilds
