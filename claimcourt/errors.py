@@ -46,7 +46,7 @@ class ClusterError(ClaimcourtError):
 
 
 class NotFoundError(InputError):
-    """No verdict or batch has that id."""
+    """No verdict, batch or document has that id."""
 
 
 class PluginError(InputError):
@@ -54,4 +54,4 @@ class PluginError(InputError):
 
 
 class CollisionError(ClaimcourtError):
-    """Somebody else has ruled on the verdict meanwhile."""
+    """Somebody else has ruled on the verdict meanwhile, or an upload's name is taken."""

@@ -70,7 +70,8 @@ def result_writer(path: Path, columns: Sequence[str], own: Sequence[str] = ()) -
 
 
 def _ours(result: Result) -> dict[str, Any]:
-    row = vars(result) | {"flags": " ".join(result.flags)}
+    is_old = isinstance(result, Verdict) and result.out_of_date
+    row = vars(result) | {"flags": " ".join([*result.flags, *["out_of_date"] * is_old])}
     passages = result.why.passages if isinstance(result, Verdict) else []
     own = [one for one in passages if one.doc_id == passages[0].doc_id]
     for best in [one for one in result.evidence if not own or one.doc_id == own[0].doc_id][:1]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
@@ -43,6 +43,9 @@ class Ingest:
         self._corpus = corpus
         self._embedder = embedder
         self._seen: dict[str, str] = {}  # each id's fingerprint
+        self._sources: dict[str, str] = {}  # and where it came from
+        self._renamed: set[str] = set()  # the uploads that have had an id changed
+        self.uploads: Collection[str] = ()  # the sources that are such
         self._pending: list[tuple[Document, str | None]] = []
         self._pending_chars = 0
         self._is_mostly_low = cache(corpus.is_mostly_low)
@@ -65,7 +68,7 @@ class Ingest:
                 case Filed(document, digest):
                     self._take(_storable(document), digest)
                 case Document():
-                    self._take(_storable(item), None)
+                    self._take(self._told_apart(_storable(item)), None)
             progress()
         self._commit()
 
@@ -91,6 +94,20 @@ class Ingest:
             self._corpus.remove(doc_ids)
             self.report.removed += doc_ids
 
+    def _told_apart(self, document: Document) -> Document:
+        """Spreadsheets number their rows alike, so an upload's row never takes the id of another file's."""
+        if document.source not in self.uploads or document.id == document.source:
+            return document
+        own = f"{document.source}#{document.id}"
+        holder = self._sources.get(document.id, (self._corpus.current(document.id) or ("", document.source))[1])
+        if holder == document.source and not self._corpus.current(own):
+            return document
+        if holder != document.source and document.source not in self._renamed:
+            self._renamed.add(document.source)
+            said = f"{document.source} has ids that other documents have, so its own are named like {own!r}."
+            self.report.warnings.append(said)
+        return replace(document, id=own)
+
     def _take(self, document: Document, digest: str | None) -> None:
         given = self._date or (self._corpus.date(document.id) if document.id == document.source else None)
         if given and not date_of(document):
@@ -103,7 +120,7 @@ class Ingest:
                     f"The id {document.id!r}{where} is used twice. The first is kept: rename the other."
                 )
             return
-        self._seen[document.id] = document.fingerprint
+        self._seen[document.id], self._sources[document.id] = document.fingerprint, document.source
         fingerprint, source, stored_digest = self._corpus.current(document.id) or (None, document.source, None)
         if fingerprint == document.fingerprint:
             report.unchanged += 1

@@ -84,6 +84,13 @@ class Snapshot:
         query = f"SELECT COALESCE(MAX(added), 0) FROM documents WHERE {_LIVE} AND doc_id = :doc_id"
         return int(self._db.execute(query, {**self._pin, "doc_id": doc_id}).fetchone()[0])
 
+    def last_addition(self) -> int:
+        """The latest generation at which any live document became what it is."""
+        query = (
+            f"SELECT added FROM documents INDEXED BY documents_by_addition WHERE {_LIVE} ORDER BY added DESC LIMIT 1"
+        )
+        return int((self._db.execute(query, self._pin).fetchone() or [0])[0])
+
     def passages_of(self, doc_ids: Iterable[str]) -> list[int]:
         query = f"SELECT p.id FROM documents d JOIN passages p ON document = d.id WHERE {_LIVE} AND doc_id = :doc_id"
         return [row[0] for doc_id in doc_ids for row in self._db.execute(query, {**self._pin, "doc_id": doc_id})]

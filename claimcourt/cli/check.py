@@ -70,16 +70,18 @@ def command(
         raise click.UsageError(f"Can't tell what to write in {out.name}. End the name in one of: {', '.join(endings)}.")
     refuse_overwriting(file, out, "answer" if has_answers else "sentence")
     settings |= {"debate": not no_debate, "cache": not no_cache}
-    counts = Counter((_answers if has_answers else _draft)(file, out, as_json, settings))
+    found = list((_answers if has_answers else _draft)(file, out, as_json, settings))
+    counts = Counter(standing for _, standing in found)
     counted = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     note(f"{counted}.{f' Wrote {out}.' if out else ''}")
-    if fail_on and any(trips(verdict, fail_on) for verdict in counts):
+    if fail_on and any(trips(verdict, fail_on) for verdict, _ in found):
         sys.exit(FAIL_ON_TRIPPED)
     if counts["ERROR"]:
         sys.exit(SOME_FAILED)
 
 
-def _draft(file: Path, out: Path | None, as_json: bool, settings: dict[str, Any]) -> Iterator[str]:
+def _draft(file: Path, out: Path | None, as_json: bool, settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each sentence's verdict: the court's, and the one that stands."""
     from claimcourt.cli.findings import show_findings
     from claimcourt.cli.progress import progress
     from claimcourt.exports.marked_html import marked_html
@@ -92,15 +94,16 @@ def _draft(file: Path, out: Path | None, as_json: bool, settings: dict[str, Any]
             check = open_workspace().check(file, progress=advance, **settings)
         for finding in check.findings:
             write({"file": check.source, **finding.to_dict()})
+    shown = check.as_ruled()
     if not as_json:
-        show_findings(check)
+        show_findings(shown)
     if out and suffix not in _ROWS:
         with replacing_path(out) as copy:
-            write_marked_word(check, copy) if suffix == ".docx" else copy.write_text(marked_html(check), "utf-8")
-    return (finding.verdict for finding in check.findings)
+            write_marked_word(shown, copy) if suffix == ".docx" else copy.write_text(marked_html(shown), "utf-8")
+    return ((court.verdict, one.verdict) for court, one in zip(check.findings, shown.findings, strict=True))
 
 
-def _answers(file: Path, out: Path | None, as_json: bool, settings: dict[str, Any]) -> Iterator[str]:
+def _answers(file: Path, out: Path | None, as_json: bool, settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
     from claimcourt.cli.findings import show_answer_check
     from claimcourt.cli.results import rereadable
 
@@ -113,7 +116,7 @@ def _answers(file: Path, out: Path | None, as_json: bool, settings: dict[str, An
             write(check.to_dict())
             if not as_json:
                 show_answer_check(file.name, check)
-            yield check.verdict
+            yield check.verdict, check.verdict
 
 
 @contextmanager

@@ -75,6 +75,8 @@ class Tally:
         self._outcome = outcome
         self._counts: Counter[str] = Counter()
         self._flags: Counter[str] = Counter()
+        self._found: set[str] = set()  # by the court, which is what a gate goes by
+        self._overruled = 0
         self._tokens = 0
         self._started = time.monotonic()
         self._rows = rows
@@ -88,7 +90,11 @@ class Tally:
         with progress(f"{self._noun}s", self._total) as advance:
             for result in results:
                 write(result)
-                self._counts["ERROR" if result.error else self._outcome(result)] += 1
+                outcome = "ERROR" if result.error else self._outcome(result)
+                standing = result.standing if getattr(result, "human_ruling", None) else outcome
+                self._counts[standing] += 1
+                self._found.add(outcome)
+                self._overruled += standing != outcome
                 self._tokens += result.cost.tokens
                 self._flags.update(result.flags)
                 if result.error:
@@ -100,6 +106,8 @@ class Tally:
         counts = ", ".join(f"{count} {outcome}" for outcome, count in self._counts.most_common())
         seconds = time.monotonic() - self._started
         note(f"{verb} {self._counts.total()} in {seconds:.0f} s: {counts}.{f' Wrote {out}.' if out else ''}")
+        if self._overruled:
+            note(f"{self._overruled:,} of them {'is' if self._overruled == 1 else 'are'} counted as a reviewer ruled.")
         for column, count in self._rows.against.items():
             note(
                 f'{count:,} of them {"was" if count == 1 else "were"} checked against the row\'s own "{column}", '
@@ -115,7 +123,7 @@ class Tally:
             note(f"Warning: a seat failed on {failed} of them. `claimcourt audit VERDICT_ID` says why.")
         if foreign := self._flags["other_language"]:
             note(f"Warning: {foreign} of them, or their sources, are not in English. {LANGUAGE_SETTING}")
-        if any(map(trips, self._counts)):
+        if any(map(trips, self._found)):
             sys.exit(FAIL_ON_TRIPPED)
         if self._counts["ERROR"]:
             sys.exit(SOME_FAILED)

@@ -14,10 +14,12 @@ from claimcourt.exports.transcript import turns
 from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.results.verdicts import quotations
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, stored_verdict
+from claimcourt.pipeline.run.staleness import changed_sources
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.entries import Move, PremiseId, Quotation, Source
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.record import MILLION
+from claimcourt.provenance.redactions import ERASED
 from claimcourt.provenance.rulings import current
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO
 
@@ -51,6 +53,8 @@ class Dossier:
         self.verdict = stored_verdict(storage, self.id, listings)
         self.audit = audit_verdict(storage, self.id, None, False, None)
         self.newer = listings.newer(self.id)
+        self.changed = changed_sources(storage.db, self._entries)
+        self.erased = [one["doc_id"] for one in self._entries if one["kind"] == "source" and ERASED in one]
         self.rulings = listings.rulings(self.id).all
         self.graph = EvidenceGraph(self._entries)
         self.header = self.graph["header"]

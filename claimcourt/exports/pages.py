@@ -79,7 +79,8 @@ def _is_id(target: PathLike) -> bool:
 def _of_batch(storage: Storage, name: str, rows: Sequence[Verdict], waiting: int = 0) -> str:
     listings, counts = CurrentVerdicts(storage), Counter(row.standing for row in rows).most_common()
     dossiers = (Dossier(storage, row.verdict_id, listings) if row.verdict_id else None for row in rows)
-    return _rendered(title=name, dossier=None, rows=rows, dossiers=dossiers, counts=counts, waiting=waiting)
+    totals = {"counts": counts, "waiting": waiting, "out_of_date": sum(row.out_of_date for row in rows)}
+    return _rendered(title=name, dossier=None, rows=rows, dossiers=dossiers, **totals)
 
 
 def _in_file(storage: Storage, path: Path) -> Iterator[Verdict]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 import tempfile
 from pathlib import Path
@@ -9,23 +10,27 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 
+from claimcourt.corpora.catalogue import ListedDocument
 from claimcourt.corpora.ingest import IngestReport
-from claimcourt.errors import InputError
+from claimcourt.errors import CollisionError, InputError
 from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
+from claimcourt.pipeline.run.claim_tables import OUT_OF_DATE, ClaimTable, Wanted
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, Listing
 from claimcourt.pipeline.run.human_rulings import human_ruling
 from claimcourt.pipeline.run.jobs import MOST_ROWS, Job, Jobs
 from claimcourt.pipeline.run.search import Hit
 from claimcourt.web import schemas
 from claimcourt.web.desk import MEDIA, AtDesk, download
+from claimcourt.web.library import Library
+from claimcourt.web.uploads import saved
 from claimcourt.workspace import Workspace
 
 _PROBLEMS = {
     400: "The request is malformed, or its Host is not this server's",
     401: "The token is missing or wrong",
     403: "The request came from another site",
-    404: "No verdict or batch has that id",
-    409: "There is no corpus yet, somebody else has ruled, or a record is damaged",
+    404: "No verdict, batch or document has that id",
+    409: "There is no corpus yet, somebody else has ruled, an upload's name is taken, or a record is damaged",
     413: "The body is too large",
     422: "The input can't be used",
     429: "The queue is full. See Retry-After.",
@@ -43,10 +48,70 @@ Limit = Annotated[int, Query(ge=1, le=1000)]
 
 @router.post("/documents")
 async def add_documents(
-    desk: AtDesk, files: list[UploadFile], trust: Annotated[schemas.Trust | None, Form()] = None
+    desk: AtDesk,
+    files: list[UploadFile],
+    trust: Annotated[schemas.Trust | None, Form()] = None,
+    replace: Annotated[bool, Form()] = True,
 ) -> IngestReport:
-    """Each file becomes `uploads/NAME`, and replaces an earlier one of that name."""
-    return await desk.ingest(files, trust)
+    """Each file becomes `uploads/NAME`. It replaces an earlier one of that name, unless `replace` is false."""
+
+    def work(library: Library) -> IngestReport:
+        with saved(files) as paths:
+            if taken := [path.name for path in paths if not replace and library.would_replace(path)]:
+                raise CollisionError(f"Nothing was added, since {', '.join(taken)} would replace an earlier upload.")
+            return library.add(paths, trust)
+
+    return await desk.in_library(work)
+
+
+@router.get("/documents")
+def list_documents(
+    desk: AtDesk, text: str = "", source: str | None = None, offset: Offset = 0, limit: Limit = 100
+) -> list[ListedDocument]:
+    """By id. `text` is looked for in each one's id, title, source and text. `source` is their file."""
+    with desk.library() as library:
+        return library.catalogue.listed(library.catalogue.ids(text, source)[offset : offset + limit])
+
+
+@router.get("/documents/{doc_id:path}", response_model=schemas.StoredDocument)
+def get_document(desk: AtDesk, doc_id: str) -> Response:
+    with desk.library() as library:
+        document = library.document(doc_id)
+    return _json({name: getattr(document, name) for name in schemas.StoredDocument.model_fields})
+
+
+@router.put("/documents/{doc_id:path}")
+async def replace_document(desk: AtDesk, doc_id: str, file: UploadFile) -> IngestReport:
+    """It keeps its id and its trust, whatever the file is called."""
+
+    def work(library: Library) -> IngestReport:
+        with saved([file]) as [path]:
+            return library.replace(doc_id, path)
+
+    return await desk.in_library(work)
+
+
+@router.patch("/documents/{doc_id:path}")
+def set_trust(desk: AtDesk, doc_id: str, body: schemas.NewTrust) -> ListedDocument:
+    with desk.library() as library:
+        library.set_trust([library.document(doc_id).id], body.trust)
+        return library.catalogue.listed([doc_id])[0]
+
+
+@router.delete("/documents/{doc_id:path}", status_code=204)
+def remove_document(desk: AtDesk, doc_id: str) -> None:
+    """Its text stays in the workspace, so that old verdicts still audit."""
+    with desk.library() as library:
+        library.remove([library.document(doc_id).id])
+
+
+@router.post("/recheck", response_model=schemas.Rechecked)
+async def recheck(desk: AtDesk) -> Response:
+    """Hear again the claims that changes to the corpus could affect. Other requests get their turns meanwhile."""
+    report = await asyncio.shield(desk.recheck())
+    changes = [{"old": c.old.to_dict(), "new": c.new.to_dict(), "documents": c.documents} for c in report.changes]
+    returned = [verdict.verdict_id for verdict in report.returned]
+    return _json(vars(report) | {"changes": changes, "returned": returned})
 
 
 @router.post("/search")
@@ -94,6 +159,18 @@ def get_batch(desk: AtDesk, batch_id: str) -> Job:
         return Jobs(storage).get(batch_id)
 
 
+@router.post("/batches/{batch_id}/cancel", response_model=schemas.Batch)
+def cancel_batch(desk: AtDesk, batch_id: str) -> Job:
+    """The rows that are finished stay."""
+    return desk.cancel(batch_id)
+
+
+@router.post("/batches/{batch_id}/resume", response_model=schemas.Batch)
+def resume_batch(desk: AtDesk, batch_id: str) -> Job:
+    """Go on with one that has failed or was cancelled."""
+    return desk.resume(batch_id)
+
+
 @router.get("/batches/{batch_id}/verdicts", response_model=list[Verdict])
 def get_batch_verdicts(desk: AtDesk, batch_id: str, offset: Offset = 0, limit: Limit = 100) -> Response:
     """Of the rows that are finished, in input order."""
@@ -111,6 +188,28 @@ def download_batch(desk: AtDesk, batch_id: str, format: Literal["csv", "xlsx", "
     return desk.results(batch_id, format)
 
 
+@router.get("/claims")
+def list_claims(
+    desk: AtDesk,
+    standing: schemas.Answer | None = None,
+    out_of_date: bool = False,
+    text: str = "",
+    offset: Offset = 0,
+    limit: Limit = 100,
+) -> list[Listing]:
+    """Each claim with its current verdict and its standing answer, the one last answered first."""
+    wanted = Wanted(standing or "", OUT_OF_DATE * out_of_date, text=text)
+    with desk.storage() as storage:
+        return [row.listing for row in ClaimTable(CurrentVerdicts(storage)).rows(wanted, offset, limit)]
+
+
+@router.get("/key", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def get_key(desk: AtDesk) -> Response:
+    """The public key that signs this workspace's verdicts, as a file for `claimcourt audit --key`."""
+    with desk.workspace() as workspace:
+        return download(f"{workspace.public_key()}\n", "claimcourt.pub")
+
+
 @router.get("/queue")
 def get_queue(desk: AtDesk, offset: Offset = 0, limit: Limit = 100) -> list[Listing]:
     """The verdicts that await a person, the most doubtful first."""
@@ -122,6 +221,15 @@ def get_queue(desk: AtDesk, offset: Offset = 0, limit: Limit = 100) -> list[List
 def get_verdict(desk: AtDesk, verdict_id: str) -> Response:
     with desk.workspace() as workspace:
         return _json(workspace.verdict(verdict_id).to_dict())
+
+
+@router.post("/verdicts/{verdict_id}/recheck", response_model=Verdict)
+async def recheck_verdict(desk: AtDesk, verdict_id: str) -> Response:
+    """Hear its claim again in the same court, if the corpus has changed. The answer is the claim's current verdict."""
+    report, current = await desk.recheck_one(verdict_id)
+    if report.failures:
+        raise InputError(report.failures[0])
+    return _json(current.to_dict())
 
 
 @router.get("/verdicts/{verdict_id}/bundle", response_model=dict[str, Any])

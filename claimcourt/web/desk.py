@@ -1,32 +1,39 @@
-"""What the pages and the API share: a workspace to read, the models' thread, and the way that uploads go in."""
+"""What the pages and the API share: a workspace to read, the models' thread, and the work that is under way."""
 
 from __future__ import annotations
 
 import asyncio
-import re
-import shutil
+import logging
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request, Response, UploadFile
 
-from claimcourt.corpora.ingest import IngestReport
-from claimcourt.corpora.loading import Upload
-from claimcourt.corpora.originals import keep_original
-from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError
 from claimcourt.exports.pages import html_report
 from claimcourt.outputs import VERDICT_COLUMNS, result_writer
 from claimcourt.pipeline.inputs.claimfiles import RowFile, read_claims
 from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.results.verdicts import Verdict
+from claimcourt.pipeline.review.recheck import Recheck, recheck, recheck_steps
 from claimcourt.pipeline.run.config import Config
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, current_verdict
 from claimcourt.pipeline.run.jobs import Job, Jobs
+from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.storage.folder import Storage
-from claimcourt.web.model_thread import BusyError, ModelThread
+from claimcourt.provenance.entries import header_of
+from claimcourt.web.library import Library
+from claimcourt.web.model_thread import BusyError, ModelThread, failure_of
+from claimcourt.web.notices import Notices
+from claimcourt.web.uploads import HeldUploads, saved
 from claimcourt.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 MOST_BATCHES = 16
 MEDIA = {
@@ -37,14 +44,15 @@ MEDIA = {
     "html": "text/html",
     "json": "application/json",
 }
-_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"|?*]')
-_LONGEST_NAME = 200  # bytes
 
 
 class Desk:
     def __init__(self, folder: Path, corpus: str = "default", device: str | None = None) -> None:
         self.folder, self.corpus, self.device = folder, corpus, device
         self.checking: dict[str, asyncio.Task[None]] = {}  # drafts, by their ids
+        self.notices, self.held = Notices(), HeldUploads()
+        self.rechecked: Recheck | None = None  # the last, so far as it has got
+        self._rechecking: asyncio.Task[Recheck] | None = None
         Config.load(folder)  # a bad setting is reported at the start, and not on every page
         self.model_thread = ModelThread(Workspace(folder, corpus=corpus, device=device), Jobs(Storage(folder)), corpus)
 
@@ -55,16 +63,71 @@ class Desk:
     def storage(self) -> closing[Storage]:
         return closing(Storage(self.folder))
 
-    async def ingest(self, files: Sequence[UploadFile], trust: str | None) -> IngestReport:
-        def work(workspace: Workspace) -> IngestReport:
-            with saved(files) as paths:
-                report = workspace.ingest(list(map(Upload, paths)), trust=trust)
-                with self.storage() as storage:
-                    for path in (one for one in paths if not any(one.name in said for said in report.failures)):
-                        keep_original(storage.db, self.corpus, f"uploads/{path.name}", path)
-                return report
+    @contextmanager
+    def library(self) -> Iterator[Library]:
+        with closing(Resources(self.folder, self.corpus, self.device)) as resources:
+            yield Library(resources)
+
+    async def in_library(self, work: Callable[[Library], T]) -> T:
+        """On the models' thread."""
+
+        def opened(_: Workspace) -> T:
+            with self.library() as library:
+                return work(library)
+
+        return await self.model_thread.do(opened)
+
+    @property
+    def is_rechecking(self) -> bool:
+        return bool(self._rechecking and not self._rechecking.done())
+
+    def recheck(self) -> asyncio.Task[Recheck]:
+        """In the background, and one at a time: while one runs, that is the one returned."""
+
+        def steps(report: Recheck) -> Iterator[None]:
+            with closing(Resources(self.folder, self.corpus, self.device)) as resources:
+                try:
+                    yield from recheck_steps(resources, report)
+                except Exception as error:
+                    log.debug("The recheck failed", exc_info=True)
+                    report.failures.append(failure_of(error))
+
+        async def run(report: Recheck) -> Recheck:
+            await self.model_thread.step_through(steps(report))
+            return report
+
+        if self._rechecking is None or self._rechecking.done():
+            self.rechecked = Recheck()
+            self._rechecking = asyncio.create_task(run(self.rechecked))
+        return self._rechecking
+
+    async def recheck_one(self, verdict_id: str) -> tuple[Recheck, Verdict]:
+        """In the verdict's own corpus, since lists span them all. It gives the claim's current verdict too."""
+
+        def work(_: Workspace) -> tuple[Recheck, Verdict]:
+            with self.storage() as storage:
+                corpus = header_of(claim_record(storage, verdict_id)[1])["corpus"]
+            with closing(Resources(self.folder, corpus["name"] if corpus else self.corpus, self.device)) as resources:
+                report = recheck(resources, lambda: None, verdict_id)
+                return report, current_verdict(resources, verdict_id, CurrentVerdicts(resources))
 
         return await self.model_thread.do(work)
+
+    def cancel(self, batch_id: str) -> Job:
+        with self.storage() as storage:
+            if (job := (jobs := Jobs(storage)).get(batch_id)).status != "done":
+                jobs.cancel(job)
+            return jobs.get(job.id)
+
+    def resume(self, batch_id: str) -> Job:
+        """One that has failed or was cancelled."""
+        with self.storage() as storage:
+            if (job := (jobs := Jobs(storage)).get(batch_id)).status in ("failed", "cancelled"):
+                if job.corpus != self.corpus:
+                    raise InputError(f"That batch is of corpus {job.corpus!r}, and this desk serves {self.corpus!r}.")
+                jobs.resume(job)
+                self.model_thread.take_up(job)
+            return jobs.get(job.id)
 
     def start(self, name: str, rows: Iterable[Claim | Unreadable], effort: str | None) -> Job:
         if self.model_thread.batches_waiting >= MOST_BATCHES:
@@ -101,23 +164,7 @@ class Desk:
 def download(content: str | bytes, name: str) -> Response:
     """`name` is never a user's text."""
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=headers, media_type=MEDIA[name.rpartition(".")[2]])
-
-
-@contextmanager
-def saved(files: Sequence[UploadFile]) -> Iterator[list[Path]]:
-    """Under the last part of the names that they came with, each in a folder of its own."""
-    with tempfile.TemporaryDirectory() as folder:
-        paths = []
-        for number, file in enumerate(files):
-            name = _NOT_IN_A_NAME.sub("_", re.split(r"[/\\]", storable(file.filename or ""))[-1]).strip()
-            if not name.strip("."):
-                raise InputError("A file came without a name. Choose one to upload.")
-            paths.append(Path(folder, str(number), name.encode()[-_LONGEST_NAME:].decode(errors="ignore")))
-            paths[-1].parent.mkdir()
-            with paths[-1].open("wb") as kept:
-                shutil.copyfileobj(file.file, kept)
-        yield paths
+    return Response(content, headers=headers, media_type=MEDIA.get(name.rpartition(".")[2], "text/plain"))
 
 
 async def _desk(request: Request) -> Desk:

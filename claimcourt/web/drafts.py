@@ -27,9 +27,11 @@ from claimcourt.pipeline.run.batch import Batch
 from claimcourt.pipeline.run.jobs import Jobs
 from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.setup import set_up_court
-from claimcourt.web.desk import AtDesk, Desk, download, saved
-from claimcourt.web.model_thread import BusyError
-from claimcourt.web.rendering import page
+from claimcourt.web.desk import AtDesk, Desk, download
+from claimcourt.web.model_thread import BusyError, failure_of
+from claimcourt.web.rendering import page, redirect
+from claimcourt.web.uploads import saved
+from claimcourt.web.wording import for_a_page
 from claimcourt.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -37,12 +39,12 @@ router = APIRouter(include_in_schema=False)
 
 _MOST_AT_ONCE = 8
 _PASTED = "Pasted draft.md"
-_RETRY_SECONDS = 1
 
 
 @router.get("/drafts")
 def drafts(request: Request, desk: AtDesk) -> Response:
-    return _form(request, desk)
+    with desk.storage() as storage:
+        return page(request, "drafts.html", title="Check a draft", drafts=Drafts(storage).all(desk.corpus))
 
 
 @router.post("/drafts")
@@ -74,8 +76,7 @@ async def add(
             raise BusyError(f"{_MOST_AT_ONCE} drafts are being checked. Try again when one has finished.")
         draft = await desk.model_thread.do(keep)
     except ClaimcourtError as error:
-        status = 429 if isinstance(error, BusyError) else 422
-        return await run_in_threadpool(_form, request, desk, status, text, str(error))
+        return redirect(request, "/drafts", problem=for_a_page(str(error)), text=text)
     _start(desk, draft)
     return RedirectResponse(f"/drafts/{draft.id}", 303)
 
@@ -124,12 +125,6 @@ def marked_copy(request: Request, desk: AtDesk, name: str) -> Response:
         return download(copy.read_bytes(), copy.name)
 
 
-def _form(request: Request, desk: Desk, status: int = 200, text: str = "", problem: str = "") -> Response:
-    with desk.storage() as storage:
-        earlier = Drafts(storage).all(desk.corpus)
-    return page(request, "drafts.html", status, title="Check a draft", drafts=earlier, text=text, problem=problem)
-
-
 def _draft(desk: Desk, name: str) -> Draft:
     with desk.storage() as storage:
         return Drafts(storage).get(name)
@@ -141,25 +136,14 @@ def _start(desk: Desk, draft: Draft) -> None:
 
 
 async def _check(desk: Desk, draft: Draft) -> None:
-    """A sentence at a time, so that other requests get their turns between."""
-    steps: list[Iterator[bool]] = []
-
-    def step(_: Workspace) -> bool:
-        steps[:] = steps or [_steps(desk, draft)]
-        return next(steps[0], False)
-
     try:
-        while True:
-            try:
-                if not await desk.model_thread.do(step):
-                    return
-            except BusyError:
-                await asyncio.sleep(_RETRY_SECONDS)
+        await desk.model_thread.step_through(_steps(desk, draft))
     finally:
         del desk.checking[draft.id]
 
 
-def _steps(desk: Desk, draft: Draft) -> Iterator[bool]:
+def _steps(desk: Desk, draft: Draft) -> Iterator[None]:
+    """A sentence at a time."""
     with closing(Resources(desk.folder, desk.corpus, desk.device)) as resources:
         kept = Drafts(resources)
         try:
@@ -169,7 +153,7 @@ def _steps(desk: Desk, draft: Draft) -> Iterator[bool]:
             for number, finding in enumerate(check_draft(batch, manuscript, lambda: None)):
                 if not kept.note(draft, number, finding):
                     return
-                yield True
+                yield
         except Exception as error:
             log.debug("Draft %s failed", draft.id, exc_info=True)
-            kept.fail(draft, storable(str(error)) if isinstance(error, ClaimcourtError) else f"Unexpected {error!r}.")
+            kept.fail(draft, failure_of(error))

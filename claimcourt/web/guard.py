@@ -12,14 +12,19 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from claimcourt.errors import InputError
+from claimcourt.web import rendering
 
 BODY_BYTES, UPLOAD_BYTES = 8_000_000, 100_000_000
 _SHORTEST_TOKEN = 16
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_ON_A_PAGE = {
+    400: "That is not a name of this server. Use the address that it printed when it started.",
+    401: "This desk needs its token. Reload the page, and give the token as the password, with any user name.",
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; "
     "img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -71,7 +76,7 @@ class Guard:
             return await self._app(scope, receive, send)
         headers, received = Headers(scope=scope), 0
         limit = UPLOAD_BYTES if headers.get("content-type", "").startswith("multipart/form-data") else BODY_BYTES
-        too_large = 413, f"The request is over the limit of {limit // 10**6} MB. Split it, or use the command line."
+        too_large = 413, f"The request is over the limit of {limit // 10**6} MB. Send less at a time."
 
         async def counted() -> Message:
             nonlocal received
@@ -89,7 +94,11 @@ class Guard:
         refusal = self._access.refusal(headers, scope["method"])
         if refusal := refusal or (too_large if int(headers.get("content-length", 0)) > limit else None):
             challenge = {"WWW-Authenticate": 'Basic realm="claimcourt", charset="UTF-8"'} if refusal[0] == 401 else {}
-            return await JSONResponse({"error": refusal[1]}, refusal[0], challenge)(scope, receive, stamped)
+            if rendering.is_for_a_person(scope["path"], headers):
+                answer: Response = rendering.refusal(refusal[0], _ON_A_PAGE.get(refusal[0], refusal[1]), challenge)
+            else:
+                answer = JSONResponse({"error": refusal[1]}, refusal[0], challenge)
+            return await answer(scope, receive, stamped)
         return await self._app(scope, counted, stamped)
 
 

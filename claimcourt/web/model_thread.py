@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import ClaimcourtError
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results.verdicts import Verdict
@@ -24,6 +25,9 @@ T = TypeVar("T")
 MOST_WAITING = 32
 _SHARING = 8  # claims from different requests that are heard together
 _STOP_SECONDS = 10
+_RETRY_SECONDS = 1
+_UNFINISHED = ("running", "failed")
+_FINISHED = object()
 
 
 class BusyError(ClaimcourtError):
@@ -45,7 +49,7 @@ class ModelThread:
         """From now on its thread alone uses the workspace and the jobs."""
         self._workspace, self._jobs = workspace, jobs
         self._tasks: deque[_Task] = deque()
-        self._batches: deque[Job] = deque(job for job in reversed(jobs.all(corpus)) if job.status != "done")
+        self._batches: deque[Job] = deque(job for job in reversed(jobs.all(corpus)) if job.status in _UNFINISHED)
         self._steps: Iterator[None] | None = None
         self._called = threading.Condition()
         self._stopping = False
@@ -62,6 +66,15 @@ class ModelThread:
     async def do(self, work: Callable[[Workspace], T]) -> T:
         result: T = await self._ask(_Task(work))
         return result
+
+    async def step_through(self, steps: Iterator[object]) -> None:
+        """Long work, a step at a time, so that other requests get their turns between."""
+        while True:
+            try:
+                if await self.do(lambda _: next(steps, _FINISHED)) is _FINISHED:
+                    return
+            except BusyError:
+                await asyncio.sleep(_RETRY_SECONDS)
 
     async def verify(self, claim: Claim, **settings: Any) -> Verdict:
         claim.statement()
@@ -129,6 +142,8 @@ class ModelThread:
 
     def _rows(self, job: Job) -> Iterator[None]:
         try:
+            if self._jobs.is_cancelled(job):
+                return
             self._jobs.set_failure(job, None)
             claims = self._jobs.unfinished(job)
             if all(one.context is None for one in claims.values()):
@@ -138,6 +153,13 @@ class ModelThread:
             ):
                 self._jobs.finish(job, number, verdict)
                 yield
+                if self._jobs.is_cancelled(job):
+                    return
         except Exception as error:
             log.debug("Batch %s failed", job.id, exc_info=True)
-            self._jobs.set_failure(job, str(error) if isinstance(error, ClaimcourtError) else f"Unexpected {error!r}.")
+            self._jobs.set_failure(job, failure_of(error))
+
+
+def failure_of(error: Exception) -> str:
+    """Of work in the background, where there is nobody to raise it to."""
+    return storable(str(error) if isinstance(error, ClaimcourtError) else f"Unexpected {error!r}.")

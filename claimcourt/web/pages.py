@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
-from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import RedirectResponse
 
-from claimcourt.corpora.documents import Document
 from claimcourt.corpora.loading import KINDS
 from claimcourt.corpora.store import Corpus
-from claimcourt.errors import CollisionError, InputError, NotFoundError, WorkspaceError
+from claimcourt.errors import ClaimcourtError, CollisionError, InputError, NotFoundError, WorkspaceError
 from claimcourt.exports.dossier import Dossier
 from claimcourt.exports.pages import templates
 from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.review.arbitration import is_repeat_of, objection_to
 from claimcourt.pipeline.run.claim_tables import ClaimTable
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
 from claimcourt.pipeline.run.jobs import Jobs
-from claimcourt.pipeline.storage.folder import Storage
-from claimcourt.web.desk import AtDesk, Desk
-from claimcourt.web.rendering import Paged, View, page
-from claimcourt.web.schemas import Trust
+from claimcourt.web.desk import AtDesk
+from claimcourt.web.rendering import View, notice_of, page, redirect
+from claimcourt.web.wording import for_a_page
 
 router = APIRouter(include_in_schema=False)
 
@@ -45,38 +42,30 @@ def asset(name: str) -> Response:
 @router.get("/")
 def home(request: Request, desk: AtDesk) -> Response:
     with desk.storage() as storage:
-        waiting, batches, ready = CurrentVerdicts(storage).waiting(), Jobs(storage).all(desk.corpus), False
+        listings, batches, ready = CurrentVerdicts(storage), Jobs(storage).all(desk.corpus), False
+        totals = {"waiting": listings.waiting(), "out_of_date": listings.out_of_date(desk.corpus)}
         with suppress(WorkspaceError):
             Corpus(storage.db, desk.corpus).snapshot().require_documents()
             ready = True
     shown = batches if "all" in request.query_params else batches[:_RECENT_BATCHES]
-    values = {"ready": ready, "waiting": waiting, "batches": shown, "older": len(batches) - len(shown), "kinds": KINDS}
-    return page(request, "home.html", title="Check claims", **values)
+    values = {"ready": ready, "batches": shown, "older": len(batches) - len(shown), "kinds": KINDS}
+    return page(request, "home.html", title="Check claims", **totals, **values)
 
 
 @router.post("/claims")
-async def verify(desk: AtDesk, claim: Field = "") -> Response:
-    verdict = await desk.model_thread.verify(Claim(claim))
-    if verdict.error:
-        raise InputError(verdict.error)
-    return RedirectResponse(f"/verdicts/{verdict.verdict_id}", 303)
-
-
-@router.get("/documents")
-def documents(request: Request, desk: AtDesk, view: Viewed) -> Response:
-    return _documents(request, desk, view, None)
-
-
-@router.post("/documents")
-async def add_documents(
-    request: Request, desk: AtDesk, files: list[UploadFile], trust: Annotated[Trust | None, Form()] = None
-) -> Response:
-    return await run_in_threadpool(_documents, request, desk, View(), await desk.ingest(files, trust))
+async def verify(request: Request, desk: AtDesk, claim: Field = "") -> Response:
+    try:
+        verdict = await desk.model_thread.verify(Claim(claim))
+        if verdict.error:
+            raise InputError(verdict.error)
+    except ClaimcourtError as error:
+        return redirect(request, "/", problem=for_a_page(str(error)), claim=claim)
+    return redirect(request, f"/verdicts/{verdict.verdict_id}")
 
 
 @router.post("/batches")
-def start_batch(desk: AtDesk, file: UploadFile, column: Field = "") -> Response:
-    return RedirectResponse(f"/batches/{desk.start_file(file, column.strip(), None).id}", 303)
+def start_batch(request: Request, desk: AtDesk, file: UploadFile, column: Field = "") -> Response:
+    return redirect(request, f"/batches/{desk.start_file(file, column.strip(), None).id}")
 
 
 @router.get("/batches/{batch_id}")
@@ -87,13 +76,14 @@ def batch(request: Request, desk: AtDesk, batch_id: str, view: Viewed) -> Respon
     return page(request, "batch.html", title=job.name, job=job, **table)
 
 
+@router.post("/batches/{batch_id}/cancel")
+def cancel(request: Request, desk: AtDesk, batch_id: str) -> Response:
+    return redirect(request, f"/batches/{desk.cancel(batch_id).id}")
+
+
 @router.post("/batches/{batch_id}/resume")
-def resume(desk: AtDesk, batch_id: str) -> Response:
-    with desk.storage() as storage:
-        if (job := (jobs := Jobs(storage)).get(batch_id)).status == "failed" and job.corpus == desk.corpus:
-            jobs.set_failure(job, None)
-            desk.model_thread.take_up(job)
-    return RedirectResponse(f"/batches/{job.id}", 303)
+def resume(request: Request, desk: AtDesk, batch_id: str) -> Response:
+    return redirect(request, f"/batches/{desk.resume(batch_id).id}")
 
 
 @router.get("/verdicts")
@@ -108,7 +98,10 @@ def verdicts(request: Request, desk: AtDesk, view: Viewed) -> Response:
 @router.get("/verdicts/{verdict_id}")
 def verdict(request: Request, desk: AtDesk, verdict_id: str) -> Response:
     with desk.storage() as storage:
-        return _verdict(request, storage, verdict_id, {"reviewer": unquote(request.cookies.get("reviewer", ""))})
+        dossier = Dossier(storage, verdict_id, listings := CurrentVerdicts(storage))
+        queue = {"following": listings.next_in_queue(dossier.id), "waiting": listings.waiting(besides=dossier.id)}
+        form = {"reviewer": unquote(request.cookies.get("reviewer", ""))} | notice_of(request)
+        return page(request, "verdict.html", title=dossier.verdict.claim, d=dossier, form=form, **queue)
 
 
 @router.post("/verdicts/{verdict_id}")
@@ -125,36 +118,20 @@ def rule(
 ) -> Response:
     """A ruling that is refused comes back in its form, so that nothing typed is lost."""
     choices = {"overrule": overrule, "strike": strike}
-    try:
-        with desk.workspace() as workspace:
+    typed = {"action": action, "reviewer": reviewer, "reason": reason, **choices}
+    with desk.workspace() as workspace, desk.storage() as storage:
+        here = f"/verdicts/{(name := storage.log.resolve(verdict_id))}"
+        try:
             chosen = {action: choices[action]} if action in choices else {}
-            made = workspace.review(verdict_id, reviewer=reviewer, reason=reason, after=after, **chosen)
-    except (CollisionError, InputError) as error:
-        typed = {"action": action, "reviewer": reviewer, "reason": reason, "problem": str(error), **choices}
-        with desk.storage() as storage:
-            return _verdict(request, storage, verdict_id, typed, 409 if isinstance(error, CollisionError) else 422)
-    response = RedirectResponse(f"/verdicts/{made.of}", 303)
-    response.set_cookie("reviewer", quote(made.reviewer), max_age=_YEAR, httponly=True, samesite="strict")
+            workspace.review(name, reviewer=reviewer, reason=reason, after=after, **chosen)
+        except CollisionError:
+            last = CurrentVerdicts(storage).rulings(name).all[-1]
+            if not is_repeat_of(last, name, reviewer, reason, action, choices.get(action)):  # as by a double click
+                return redirect(
+                    request, here, problem=f"{objection_to(last)} Sign again to rule all the same.", **typed
+                )
+        except ClaimcourtError as error:
+            return redirect(request, here, problem=for_a_page(str(error)), **typed)
+    response = redirect(request, here)
+    response.set_cookie("reviewer", quote(" ".join(reviewer.split())), max_age=_YEAR, httponly=True, samesite="strict")
     return response
-
-
-def _verdict(request: Request, storage: Storage, verdict_id: str, form: dict[str, str], status: int = 200) -> Response:
-    dossier = Dossier(storage, verdict_id, listings := CurrentVerdicts(storage))
-    queue = {"following": listings.next_in_queue(dossier.id), "waiting": listings.waiting(besides=dossier.id)}
-    queue["others"] = [queue["following"]] * queue["waiting"]
-    return page(request, "verdict.html", status, title=dossier.verdict.claim, d=dossier, form=form, **queue)
-
-
-def _documents(request: Request, desk: Desk, view: View, report: Any) -> Response:
-    labels: list[Document] = []
-    with desk.storage() as storage, suppress(WorkspaceError):
-        labels = [label for _, label in Corpus(storage.db, desk.corpus).snapshot().labels()]
-    found = [one for one in labels if view.text.strip().casefold() in f"{one.id} {one.title}".casefold()]
-    values = {
-        "paged": Paged.of(len(found), view.page, lambda at, most: found[at : at + most]),
-        "total": len(labels),
-        "view": view,
-        "report": report,
-        "kinds": KINDS,
-    }
-    return page(request, "documents.html", title="Documents", **values)

@@ -14,6 +14,7 @@ Text = Annotated[str, AfterValidator(storable)]
 Sentence = Annotated[str, Field(min_length=1, max_length=MAX_CLAIM_CHARS), AfterValidator(storable)]
 Effort = Literal["fast", "standard", "thorough"]
 Trust = Literal["high", "normal", "low"]
+Answer = Literal["SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO", "DISPUTED"]
 
 _LONGEST_CHECKED = 20_000  # characters, since other requests wait meanwhile
 
@@ -24,6 +25,33 @@ class _Body(BaseModel):
 
 class Problem(BaseModel):
     error: str
+
+
+class StoredDocument(BaseModel):
+    id: str
+    title: str
+    source: str
+    trust: Trust
+    metadata: dict[str, Any]
+    text: str
+
+
+class NewTrust(_Body):
+    trust: Trust
+
+
+class Change(BaseModel):
+    old: dict[str, Any]
+    new: dict[str, Any]
+    documents: dict[str, str] = Field(description="Those responsible, each added, changed or removed.")
+
+
+class Rechecked(BaseModel):
+    outdated: int = Field(description="How many current verdicts predate the corpus.")
+    heard: int
+    changes: list[Change]
+    returned: list[str] = Field(description="The ids of verdicts whose human ruling needs a new look.")
+    failures: list[str]
 
 
 class Search(_Body):
@@ -86,6 +114,6 @@ class Ruling(_Body):
 
     reviewer: Text
     reason: Text
-    overrule: Literal["SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO", "DISPUTED"] | None = None
+    overrule: Answer | None = None
     strike: Text | None = Field(None, description="An exhibit's id.")
     after: Text | None = Field(None, description="The id of the last human ruling on this claim, if it has one.")

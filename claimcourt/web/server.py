@@ -17,11 +17,12 @@ from starlette.exceptions import HTTPException
 
 from claimcourt import errors
 from claimcourt.corpora.textfiles import storable
-from claimcourt.web import api, drafts, pages, sources
+from claimcourt.web import api, documents, drafts, pages, rechecks, sources
 from claimcourt.web.desk import Desk
 from claimcourt.web.guard import Access, Guard
 from claimcourt.web.model_thread import BusyError
-from claimcourt.web.rendering import page
+from claimcourt.web.rendering import is_for_a_person, redirect, refusal, sent_from
+from claimcourt.web.wording import for_a_page
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ _STATUSES = (
     ((errors.ModelError, errors.StorageError), 503),
     (errors.ClaimcourtError, 409),
 )
+_OF_A_FORM = (errors.ClaimcourtError, RequestValidationError, OSError, sqlite3.Error)
 _RETRY_SECONDS = "10"
 _MOST_CONNECTIONS = 512
 
@@ -41,6 +43,7 @@ def application(desk: Desk, access: Access) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
         desk.model_thread.stop()
+        desk.held.clear()
 
     # FastAPI's own pages for the API load their scripts from another host.
     app = FastAPI(
@@ -52,11 +55,9 @@ def application(desk: Desk, access: Access) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.desk = desk
-    app.include_router(api.router)
-    app.include_router(pages.router)
-    app.include_router(sources.router)
-    app.include_router(drafts.router)
-    for kind in (errors.ClaimcourtError, HTTPException, RequestValidationError, OSError, sqlite3.Error):
+    for part in (api, pages, documents, rechecks, sources, drafts):
+        app.include_router(part.router)
+    for kind in (*_OF_A_FORM, HTTPException, Exception):
         app.add_exception_handler(kind, _answer)
     app.add_middleware(Guard, access=access)
     return app
@@ -90,12 +91,15 @@ class Server:
 
 def _answer(request: Request, error: Exception) -> Response:
     status, message, headers = _explained(error)
-    if request.url.path.startswith("/v1/"):
+    if not is_for_a_person(request.url.path, request.headers):
         return JSONResponse({"error": storable(message)}, status, headers)
-    message = "There is nothing at this address." if status == 404 else message
-    response = page(request, "error.html", status, message=message, title="That didn't work")
-    response.headers.update(headers)
-    return response
+    if isinstance(error, RequestValidationError):
+        message = f"“{error.errors()[0]['loc'][-1]}” is missing, or is not something that this page takes."
+    elif isinstance(error, HTTPException) and status in (404, 405):
+        message = "There is nothing at this address."
+    if request.method == "POST" and isinstance(error, _OF_A_FORM) and not request.url.path.startswith("/v1/"):
+        return redirect(request, sent_from(request), problem=for_a_page(message))
+    return refusal(status, for_a_page(message), headers)
 
 
 def _explained(error: Exception) -> tuple[int, str, Mapping[str, str]]:
@@ -106,5 +110,7 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str]]:
     for kind, status in _STATUSES:
         if isinstance(error, kind):
             return status, str(error), {"Retry-After": _RETRY_SECONDS} if status == 429 else {}
+    if not isinstance(error, OSError | sqlite3.Error):
+        return 500, "Something unexpected went wrong. The server's terminal says what.", {}
     log.error("A request failed: %s", error)
     return 503, "The workspace can't be read or written. Check its disk space and permissions.", {}

@@ -12,7 +12,7 @@ from claimcourt.pipeline.drafts.cited import Catalogue
 from claimcourt.pipeline.drafts.manuscripts import Manuscript
 from claimcourt.pipeline.drafts.statements import Statement, statements
 from claimcourt.pipeline.inputs.claims import Claim
-from claimcourt.pipeline.results.verdicts import ERROR, Evidence, Verdict, without_unset
+from claimcourt.pipeline.results.verdicts import ERROR, Evidence, HumanRuling, Verdict, standing_answer, without_unset
 from claimcourt.pipeline.results.why import Why, as_typed, find_words
 from claimcourt.pipeline.run.batch import Batch
 from claimcourt.provenance.verdicts import DISPUTED, REFUTED, SUPPORTED
@@ -30,6 +30,7 @@ CITATION_FINDINGS = {
     "link_not_fetched": "The cited link was not read.",
 }
 
+_OF_THE_COURT = ("confirmed", "not_in_cited_source")
 _SEARCHED = 5
 
 
@@ -67,6 +68,16 @@ class Finding:
     support: float | None = None  # the chance that it is supported
     why: Why = field(default_factory=Why)
     links: list[Link] = field(default_factory=list)
+    human_ruling: HumanRuling | None = None  # the latest on its claim. `verdict` stays the court's.
+
+    def as_ruled(self) -> Finding:
+        """To be shown or counted: with a reviewer's answer, where that stands, in place of the court's."""
+        human = self.human_ruling
+        if not human or standing_answer(self.verdict, human) == self.verdict:
+            return self
+        said = f"{human.reviewer} ruled: “{human.reason}” Before that: {self.reason}"
+        citation = None if self.citation in _OF_THE_COURT else self.citation
+        return replace(self, verdict=human.verdict, reason=said, confidence=None, citation=citation)
 
     @property
     def words(self) -> tuple[int, int] | None:
@@ -87,6 +98,9 @@ class DraftCheck:
     source: str
     text: str = field(repr=False)
     findings: list[Finding]
+
+    def as_ruled(self) -> DraftCheck:
+        return replace(self, findings=[finding.as_ruled() for finding in self.findings])
 
     def fails(self, fail_on: str) -> bool:
         return any(trips(finding.verdict, fail_on) for finding in self.findings)
@@ -124,9 +138,9 @@ def found(manuscript: Manuscript, said: Sequence[Statement], verdicts: Iterable[
         reason = f"The answer denies this. {ruled.reason}" if one.denied else ruled.reason
         grounds = ruled.confidence, ruled.verdict_id, ruled.evidence, ruled.flags
         support = ruled.probabilities[opposite.get(SUPPORTED, SUPPORTED)]
-        yield replace(
-            made(opposite.get(ruled.verdict, ruled.verdict), reason, *grounds), support=support, why=ruled.why
-        )
+        finding = made(opposite.get(ruled.verdict, ruled.verdict), reason, *grounds)
+        human = None if one.denied else ruled.human_ruling  # which was on the claim, and not on its denial
+        yield replace(finding, support=support, why=ruled.why, human_ruling=human)
 
 
 def with_citation(finding: Finding, any_missing: bool, batch: Batch) -> Finding:

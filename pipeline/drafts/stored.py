@@ -100,6 +100,8 @@ class Drafts:
         kept = [json.loads(row[0]) for row in rows]
         names = {name for one in kept for name in (one["verdict_id"], one["elsewhere"]) if name}
         verdicts = {name: stored_verdict(self._storage, name) for name in names}
+        newer = {one.superseded_by for one in verdicts.values() if one.superseded_by}
+        verdicts |= {name: stored_verdict(self._storage, name) for name in newer}
         findings = [Finding(**one | {"elsewhere": verdicts.get(one["elsewhere"])}) for one in kept]
         return DraftCheck(draft.name, text, [_explained(one, verdicts) for one in findings])
 
@@ -107,12 +109,10 @@ class Drafts:
 def _explained(finding: Finding, verdicts: dict[str, Verdict]) -> Finding:
     if not (ruled := verdicts.get(finding.verdict_id or "")):
         return finding
-    human = ruled.human_ruling
     found = replace(finding, reason=ruled.reason, confidence=ruled.confidence, why=ruled.why, flags=ruled.flags)
-    if ruled.out_of_date:
-        said = f"Out of date: a source has changed, so check the draft again. {ruled.reason}"
+    current = verdicts[ruled.superseded_by] if ruled.superseded_by else ruled
+    if ruled.out_of_date or current.standing != ruled.standing:
+        cause = "a source has changed" if ruled.out_of_date else "its claim has since had another verdict"
+        said = f"Out of date: {cause}, so check the draft again. {ruled.reason}"
         return replace(found, reason=said, flags=[*ruled.flags, "out_of_date"])
-    if human and not human.stale and human.verdict != ruled.verdict:
-        said = f"{human.reviewer} ruled: “{human.reason}” Before that: {ruled.reason}"
-        return replace(found, verdict=human.verdict, reason=said, confidence=None)
-    return found
+    return replace(found, human_ruling=ruled.human_ruling).as_ruled()

@@ -95,14 +95,25 @@ def labels(storage: Storage) -> Iterator[dict[str, Any]]:
                 yield row | {"sources": list(map(json.loads, header_of(entries).get("sources", ())))}
 
 
+def objection_to(last: Review) -> str:
+    """To a ruling whose maker had not seen that one."""
+    ruled = f"{last['reviewer']} has already {reviews.described(last)}, at {last['created']}"
+    return f"{ruled}: “{last['reason']}” Yours was not recorded."
+
+
+def is_repeat_of(last: Review, name: str, reviewer: str, reason: str, action: str, choice: str | None) -> bool:
+    """`choice` is the verdict of an overrule, or the exhibit of a strike."""
+    chosen = {reviews.OVERRULE: [last["verdict"]], reviews.STRIKE: last["struck"][-1:]}.get(last["action"], [None])
+    same = (last["of"], last["action"], chosen) == (name, action, [choice])
+    return same and (last["reviewer"], last["reason"]) == (filled("name", reviewer), filled("reason", reason))
+
+
 def _require_seen(rulings: ClaimRulings, after: str | None, is_old_news: bool) -> None:
     """That the maker of a ruling has seen the last on its claim, whichever verdict that was made on."""
     last, seen = next(reversed(rulings.all), None), (after or "").strip().lower() or None
     if last and seen != reviews.review_id(last) and (seen or not is_old_news):
-        raise CollisionError(
-            f"{last['reviewer']} has already {reviews.described(last)}, at {last['created']}: “{last['reason']}” "
-            f"Yours was not recorded. To rule all the same, do so after ruling {reviews.review_id(last)}."
-        )
+        way_on = f"To rule all the same, do so after ruling {reviews.review_id(last)}."
+        raise CollisionError(f"{objection_to(last)} {way_on}")
     if seen and not last:
         raise InputError(f"Nobody has ruled on this verdict, so there is no ruling {after!r} to follow.")
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from claimcourt.corpora.snapshot import Snapshot
 from claimcourt.errors import InputError, RecordError
 from claimcourt.pipeline.court.searches import searches_for
 from claimcourt.pipeline.inputs.claims import Claim
@@ -51,18 +52,27 @@ def recheck(
     outside: Any = None,
     allow_private: bool = False,
 ) -> Recheck:
-    """`only` is a verdict whose claim is heard again if the corpus has changed at all."""
+    report = Recheck()
+    for _ in recheck_steps(resources, report, only, outside, allow_private):
+        progress()
+    return report
+
+
+def recheck_steps(
+    resources: Resources, report: Recheck, only: str | None = None, outside: Any = None, allow_private: bool = False
+) -> Iterator[None]:
+    """A step for each verdict that is looked at. The claim of `only` is heard again after any change at all."""
     snapshot, by_court = resources.corpus().snapshot(), defaultdict(list)
     snapshot.require_documents()
-    listings = CurrentVerdicts(resources)
+    listings, leaves = CurrentVerdicts(resources), len(resources.log)
     if only is None:
-        outdated = listings.outdated(snapshot.name, snapshot.version)
+        report.outdated = listings.predating(snapshot.name, snapshot.version)
+        outdated = listings.open_to_change(snapshot.name, snapshot.version, snapshot.last_addition())
     else:
         name, entries = claim_record(resources, only)
         if (header_of(entries)["corpus"] or {}).get("name") != snapshot.name:
             raise InputError(f"Verdict {name} was not checked against corpus {snapshot.name!r}.")
-        outdated = [listings.newer(name) or name]
-    report = Recheck(len(outdated))
+        outdated, report.outdated = [listings.newer(name) or name], 1
     for name in outdated:
         try:
             by_court[json.dumps(_court_of(header_of(intact_record(resources, name)[1])), sort_keys=True)].append(name)
@@ -80,18 +90,26 @@ def recheck(
         if outside and went_outside:
             batch.go_outside(outside, resources.web_client(allow_private))
         batch.scope.sources_may_be_gone = True
-        _hear_again(resources, batch, names, report, progress, only is not None)
-    return report
+        yield from _hear_again(resources, batch, names, report, only is not None)
+    if only is None and outdated and not report.failures and not resources.is_read_only:
+        _note_looked_at(resources, snapshot, leaves)
+
+
+def _note_looked_at(resources: Resources, snapshot: Snapshot, leaves: int) -> None:
+    """What was not heard again has been held against every document so far, and the next recheck needn't repeat that.
+
+    That is not known of a version on which a batch has sealed more since the log had so many `leaves`.
+    """
+    with resources.writing() as db:
+        CurrentVerdicts(resources)  # which catches up
+        query = """UPDATE heard_versions SET generation = ?1 WHERE corpus = ?2 AND generation < ?1
+                   AND version NOT IN (SELECT version FROM docket WHERE position >= ?3 AND corpus = ?2)"""
+        db.execute(query, (snapshot.generation, snapshot.name, leaves))
 
 
 def _hear_again(
-    resources: Resources,
-    batch: Batch,
-    names: Sequence[str],
-    report: Recheck,
-    progress: Callable[[], None],
-    surely: bool,
-) -> None:
+    resources: Resources, batch: Batch, names: Sequence[str], report: Recheck, surely: bool
+) -> Iterator[None]:
     affected: list[tuple[Claim, Verdict, dict[str, str]]] = []
     for name in names:
         entries = intact_record(resources, name)[1]
@@ -101,10 +119,10 @@ def _hear_again(
         documents |= {source["doc_id"]: fate for source, fate in changed_sources(resources.db, entries)}
         asked = " --outside ".join(dict.fromkeys(one["service"] for one in entries if one["kind"] == "lookup"))
         if not (surely or documents or "crowded" in old.flags):
-            progress()
+            yield
         elif asked and not batch.reach:
             report.failures.append(f"Verdict {name} went outside. Hear it again with `recheck --outside {asked}`.")
-            progress()
+            yield
         else:
             affected.append((claim, old, documents))
     for (_, old, documents), new in zip(affected, batch.run([claim for claim, _, _ in affected]), strict=True):
@@ -117,7 +135,7 @@ def _hear_again(
             }
             report.changes.append(Change(old, new, cited or documents))
         report.returned += [new] if new.human_ruling and new.human_ruling.stale else []
-        progress()
+        yield
 
 
 def _newer_documents(

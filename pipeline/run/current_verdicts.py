@@ -2,6 +2,7 @@
 
 - A claim is its words, and where they were looked for.
 - Its current verdict is the one last given for it: newly sealed, or stored and reinstated by a leaf of the log.
+  A batch that began before the corpus changed never takes the place of one that was heard after.
 - Its human ruling is the last on any of its verdicts. That is stale if it was made on another outcome: another
   verdict, or other cited sources.
 - Its standing answer is the human ruling's, unless there is none or that is stale. Then it is the current verdict's.
@@ -64,6 +65,9 @@ class CurrentVerdicts:
         where = "WHERE ruling IS NOT NULL" if ruled else ""
         return list(map(self.listed, self.db.execute(f"SELECT {LISTED} FROM {CLAIMS} {where} ORDER BY since DESC")))
 
+    def has_any(self) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM claims").fetchone())
+
     def queue(self, offset: int = 0, limit: int = -1) -> list[Listing]:
         """First those whose human ruling was made on other evidence, and then the least sure."""
         query = f"SELECT {LISTED} FROM {CLAIMS} WHERE waiting ORDER BY {QUEUE_ORDER} LIMIT ? OFFSET ?"
@@ -90,10 +94,24 @@ class CurrentVerdicts:
         own = self._claim(verdict_id)
         return str(own["id"]) if own and own["id"] != verdict_id else None
 
-    def outdated(self, corpus: str, version: str) -> list[str]:
-        """The current verdicts that were heard on another version of the corpus, or are out of date all the same."""
-        query = f"SELECT id FROM {CLAIMS} WHERE corpus = ? AND (version != ? OR out_of_date) ORDER BY position"
-        return [row[0] for row in self.db.execute(query, (corpus, version))]
+    def heard_later(self, matter: str, version: str, generation: int) -> str | None:
+        """The claim's current verdict, if that was heard on a later state of its corpus than the one given."""
+        query = f"""SELECT id FROM {CLAIMS} JOIN heard_versions USING (corpus, version)
+                    WHERE claims.matter = ? AND version != ? AND generation > ?"""
+        row = self.db.execute(query, (matter, version, generation)).fetchone()
+        return str(row[0]) if row else None
+
+    def predating(self, corpus: str, version: str) -> int:
+        """How many current verdicts were heard on another version of the corpus, or are out of date all the same."""
+        query = f"SELECT COUNT(*) FROM {CLAIMS} WHERE corpus = ? AND (version != ? OR out_of_date)"
+        return int(self.db.execute(query, (corpus, version)).fetchone()[0])
+
+    def open_to_change(self, corpus: str, version: str, last_addition: int) -> list[str]:
+        """Those of them that read what has changed, that saw only part of a crowd, or that predate a document."""
+        query = f"""SELECT id FROM {CLAIMS} LEFT JOIN heard_versions USING (corpus, version)
+                    WHERE corpus = ? AND (out_of_date OR version != ?
+                        AND (COALESCE(generation, 0) < ? OR instr(claims.flags, 'crowded'))) ORDER BY position"""
+        return [row[0] for row in self.db.execute(query, (corpus, version, last_addition))]
 
     def out_of_date(self, corpus: str) -> int:
         query = f"SELECT COUNT(*) FROM {CLAIMS} WHERE out_of_date AND corpus = ?"

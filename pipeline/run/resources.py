@@ -107,6 +107,7 @@ class Resources(Storage):
 
             loader = Loader(self.folder, is_stored, columns or Columns(), encoding)
             work = Ingest(corpus, embedder or self.models.embedder, date, trust)
+            work.uploads = loader.uploads
             addresses: list[str] = []
             work.take(loader.read(_less_addresses(items, addresses)), progress)
             if addresses:

@@ -29,6 +29,22 @@ def serving():
 
 
 @pytest.fixture
+def gate(models, monkeypatch):
+    """The reader waits while this is clear, and notes the claims of each batch that it is given."""
+    event, read = threading.Event(), models.readers["base"].read
+    event.batches = []
+
+    def waiting(pairs, adapter):
+        event.batches.append({claim for _, claim in pairs})
+        assert event.wait(60)
+        return read(pairs, adapter)
+
+    monkeypatch.setattr(models.readers["base"], "read", waiting)
+    yield event
+    event.set()
+
+
+@pytest.fixture
 def client(town, serving):
     with serving() as running:
         yield running

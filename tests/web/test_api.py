@@ -1,46 +1,16 @@
 import json
 import subprocess
 import sys
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from visiting import finished, until
 
 from claimcourt import audit_bundle
 from claimcourt.web import model_thread
 
 BEACH, TOWER, TOKEN = "The beach is safe.", "The tower is granite.", "a-long-enough-secret"
-
-
-def until(happened):
-    for _ in range(6000):
-        if result := happened():
-            return result
-        time.sleep(0.01)
-    pytest.fail("It never happened.")
-
-
-def finished(client, batch):
-    until(lambda: client.get(f"/v1/batches/{batch['id']}").json()["status"] != "running")
-    return client.get(f"/v1/batches/{batch['id']}/verdicts").json()
-
-
-@pytest.fixture
-def gate(models, monkeypatch):
-    """The reader waits while this is clear, and notes the claims of each batch that it is given."""
-    event, read = threading.Event(), models.readers["base"].read
-    event.batches = []
-
-    def waiting(pairs, adapter):
-        event.batches.append({claim for _, claim in pairs})
-        assert event.wait(60)
-        return read(pairs, adapter)
-
-    monkeypatch.setattr(models.readers["base"], "read", waiting)
-    yield event
-    event.set()
 
 
 def test_the_api_gives_what_the_python_api_does(client, town, write):

@@ -1,12 +1,14 @@
 import csv
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from visiting import Page
 
-from claimcourt import Document
+from claimcourt import Claim, Document
+from claimcourt.pipeline.run.jobs import Jobs
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -81,6 +83,8 @@ def test_markup_stays_text_and_every_page_fits_a_phone(client, browsing, town):
             "/verdicts",
             "/queue",
             "/documents",
+            Page(client, "/documents").link("img"),
+            "/recheck",
             f"/verdicts/{MARKUP}",
         ):
             page.goto(path)
@@ -105,3 +109,27 @@ def test_a_table_is_filtered_and_sorted_and_a_second_reviewer_is_told(client, br
         expect(page.get_by_role("alert")).to_contain_text("Day desk has already confirmed")
         page.get_by_role("button", name="Sign").click()
         expect(page.locator("#human")).to_contain_text("Night desk confirmed DISPUTED: “Both are old.”")
+
+
+def test_back_and_reload_send_nothing_again_and_a_batch_s_page_notices_a_stopped_server(town, serving, browsing):
+    def add(text):
+        page.get_by_label("Files").set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": text})
+        page.get_by_role("button", name="Add").click()
+
+    with ExitStack() as running:
+        client = running.enter_context(serving())
+        with browsing(client) as page:
+            page.goto("/documents")
+            add(b"The gate is open.")
+            expect(page.get_by_role("status")).to_contain_text("1 added")
+            add(b"The gate is shut.")
+            page.get_by_role("button", name="Replace").click()
+            expect(page.get_by_role("status")).to_contain_text("1 changed")
+            page.go_back(), page.go_back(), page.reload()
+            expect(page.get_by_role("status")).to_contain_text("1 added")
+            assert town.document("uploads/a.txt").text == "The gate is shut."
+
+            job = Jobs(town._resources).add("Left", "default", None, [Claim("The gate is shut.")])
+            page.goto(f"/batches/{job.id}")
+            running.close()
+            expect(page.get_by_role("alert")).to_contain_text("The server is not answering")

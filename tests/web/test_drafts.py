@@ -79,8 +79,15 @@ def test_a_draft_that_a_stopped_server_left_unfinished_is_taken_up(town, serving
     ],
 )
 def test_a_draft_that_is_refused_stays_in_its_form(client, sent, message):
-    answer = client.post("/drafts", **sent)
+    answer = client.post("/drafts", **sent, follow_redirects=True)
     page = lxml.html.fromstring(answer.text)
     [alert] = page.xpath("//*[@role='alert']/text()")
-    assert answer.status_code == 422 and message in alert and "/" not in alert
+    assert answer.history and message in alert and "/" not in alert
     assert page.xpath("//textarea")[0].text.strip() == sent.get("data", {}).get("text", "").strip()
+
+
+def test_a_draft_says_when_a_new_document_has_changed_a_sentence_s_verdict(client, town):
+    finished(client, path := pasted(client))
+    town.ingest(Document("survey of the tower", "The tower is not granite."))
+    town.recheck()
+    assert "has since had another verdict" in finished(client, path).get_element_by_id("n1").text_content()

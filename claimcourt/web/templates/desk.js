@@ -1,6 +1,7 @@
 "use strict";
 
 const POLL_MS = 1500;
+const PATIENCE_MS = 30000;
 
 // A letter chooses a ruling or follows a link, and the cursor goes to what must be filled in next.
 document.addEventListener("keydown", (event) => {
@@ -27,15 +28,23 @@ for (const form of document.querySelectorAll("form[data-busy]")) {
 
 async function follow() {
   if (!document.querySelector("[data-running]")) return;
+  const stopped = document.getElementById("stopped");
   try {
-    const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+    const answer = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    if (answer.status === 404) return location.reload();
+    if (!answer.ok) throw new Error(answer.statusText);
+    const fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
+    stopped.hidden = true;
+    stopped.removeAttribute("role");
     for (const part of fresh.querySelectorAll("[data-live], .filters")) {
       const old = part.id ? document.getElementById(part.id) : document.querySelector(".filters");
       const inUse = old.contains(document.activeElement) && (!part.id || fresh.querySelector("[data-running]"));
-      if (!inUse && (part.id || !fresh.querySelector("[data-running]"))) old.replaceWith(part);
+      if (!inUse && !old.isEqualNode(part) && (part.id || !fresh.querySelector("[data-running]"))) old.replaceWith(part);
     }
   } catch {
-    // The server may be restarting, and will take the batch up again.
+    // It may be restarting, and will take the batch up again, so the asking goes on.
+    stopped.setAttribute("role", "alert");
+    stopped.hidden = false;
   }
   setTimeout(follow, POLL_MS);
 }
