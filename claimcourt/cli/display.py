@@ -91,6 +91,10 @@ def _checked_against(verdict: Verdict) -> str:
 
 
 def show_answer(verdict: Verdict) -> None:
+    if verdict.superseded_by:
+        show(plain(f"Out of date: this claim's current verdict is {verdict.superseded_by}.", "bold yellow"))
+    elif verdict.out_of_date:
+        show(plain("Out of date: a source has changed or gone. `claimcourt recheck` hears it again.", "bold yellow"))
     is_weighed = len(set(verdict.probabilities.values())) > 1
     show(Text.assemble(label(verdict.verdict), _sureness(verdict.confidence) * is_weighed), plain(verdict.reason))
     for passage in verdict.why.beyond(verdict.reason):

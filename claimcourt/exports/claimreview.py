@@ -14,7 +14,7 @@ from claimcourt.provenance.reviews import described
 _RATINGS = {"REFUTED": 1, "DISPUTED": 2, "SUPPORTED": 3}
 
 
-def claimreview(verdict_id: str, entries: list[Entry], reviews: list[Review]) -> dict[str, Any]:
+def claimreview(verdict_id: str, entries: list[Entry], reviews: list[Review], warning: str = "") -> dict[str, Any]:
     graph = EvidenceGraph(entries)
     header = graph["header"]
     if any("options" in premise for premise in graph.all("premise")):
@@ -24,6 +24,7 @@ def claimreview(verdict_id: str, entries: list[Entry], reviews: list[Review]) ->
     for last in reviews[-1:]:
         court = f"The court found {rated.replace('_', ' ')}. {explanation}"
         rated, explanation = last["verdict"], f"{last['reviewer']} {described(last)}: “{last['reason']}” {court}"
+    explanation = f"{warning} {explanation}" if warning else explanation
     value = _RATINGS.get(rated)
     return {
         "@context": "https://schema.org",
@@ -33,7 +34,7 @@ def claimreview(verdict_id: str, entries: list[Entry], reviews: list[Review]) ->
         "author": {"@type": "Organization", "name": "claimcourt"},
         "claimReviewed": verdict.claim,
         "itemReviewed": {"@type": "Claim", "text": verdict.claim},
-        "reviewBody": explanation if reviews else verdict.reason,
+        "reviewBody": explanation if reviews or warning else verdict.reason,
         "reviewRating": {
             "@type": "Rating",
             "alternateName": rated.replace("_", " ").capitalize(),

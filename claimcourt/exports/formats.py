@@ -11,7 +11,7 @@ from claimcourt.exports.graphml import graphml
 from claimcourt.exports.prov import prov
 from claimcourt.exports.report import report
 from claimcourt.exports.transcript import transcript
-from claimcourt.pipeline.run.current_verdicts import standing_reviews
+from claimcourt.pipeline.run.current_verdicts import standing_reviews, why_out_of_date
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.pipeline.storage.records import bundle_of, intact_record, mark_keys
 from claimcourt.provenance.bundle import bundle_text, revealing
@@ -42,12 +42,12 @@ def exported(
         case "transcript":
             return transcript(graph, names)
         case "markdown":
-            return report(verdict_id, graph, names)
+            return report(verdict_id, graph, names, why_out_of_date(storage, verdict_id, entries))
         case "graphml":
             return graphml(verdict_id, graph)
         case "prov":
             return _json(prov(verdict_id, graph))
-    return _json(claimreview(verdict_id, entries, reviews))
+    return _json(claimreview(verdict_id, entries, reviews, why_out_of_date(storage, verdict_id, entries)))
 
 
 def _json(value: Any) -> str:

@@ -21,13 +21,14 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$]|^[-+=]|(?<=\d)[.)](?= )|:(?=//)|(?<=ww
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
-def report(verdict_id: str, graph: EvidenceGraph, names: bool = True) -> str:
-    return "\n\n".join(_blocks(verdict_id, graph, names)) + "\n"
+def report(verdict_id: str, graph: EvidenceGraph, names: bool = True, warning: str = "") -> str:
+    return "\n\n".join(_blocks(verdict_id, graph, names, warning)) + "\n"
 
 
-def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool) -> Iterator[str]:
+def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool, warning: str) -> Iterator[str]:
     header, ruling = graph["header"], graph["ruling"]
     yield f"# {_text(header['claim'])}"
+    yield from [f"**{_text(warning)}**"] if warning else []
     reason = ruling["reason"]
     for seat in () if names else header["settings"]["seats"]:
         reason = reason.replace(f". {seat['name']} argues: ", ". One seat argues: ")
@@ -36,7 +37,7 @@ def _blocks(verdict_id: str, graph: EvidenceGraph, names: bool) -> Iterator[str]
         yield f"> {_text(passage.shown)} ({_text(passage.where)})"
     for review in graph.all("review"):
         who = _text(review["reviewer"]) if names else "A reviewer"
-        hearing = "" if review["of"] == verdict_id else f", on the earlier verdict {review['of']}"
+        hearing = "" if review["of"] == verdict_id else f", on its other verdict {review['of']}"
         ruled = f"{who} {reviews.described(review)}, at {review['created']}"
         yield f"**Human ruling{hearing}.** {ruled}: {_text(review['reason'])}"
     for finding in ruling["premises"]:

@@ -168,5 +168,13 @@ def standing_reviews(storage: Storage, name: str) -> list[Review]:
     return [one for one in rulings.all if one["of"] == name or (last and not last.stale)]
 
 
+def why_out_of_date(storage: Storage, name: str, entries: Sequence[Entry]) -> str:
+    """A sentence, or nothing if the verdict is current and its sources are as they were."""
+    if newer := CurrentVerdicts(storage).newer(name):
+        return f"Out of date: the claim has been heard again, and its current verdict is {newer}."
+    changes = [f"{source['doc_id']} has been {fate}" for source, fate in changed_sources(storage.db, entries)]
+    return f"Out of date: since this was checked, {', '.join(changes)}." if changes else ""
+
+
 def _verdict(listings: CurrentVerdicts, name: str, entries: Sequence[Entry]) -> Verdict:
     return listings.as_it_stands(verdicts.from_record(name, header_of(entries)["claim"], name, entries), entries)

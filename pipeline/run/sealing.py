@@ -13,6 +13,7 @@ from claimcourt.corpora.store import keep_text, stored_text
 from claimcourt.errors import RecordError
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
+from claimcourt.pipeline.run.docket import is_question, matter_of
 from claimcourt.pipeline.run.scope import Scope
 from claimcourt.pipeline.run.stored_sources import documents_check
 from claimcourt.pipeline.storage.folder import Storage
@@ -53,8 +54,10 @@ class Sealer:
                 for document in claim.context_documents() or ():
                     keep_text(db, document.text)
                 self._require_sound(entries)
-                CurrentVerdicts(self._storage)  # which notices a log that has been cut, before that grows again
+                later = self._heard_later(entries)  # which also notices a log that has been cut, before that grows
                 verdict_id = append(entries)
+                if later:
+                    append([acts.act(acts.REINSTATE, of=later)])
                 db.execute("INSERT OR REPLACE INTO verdict_cache VALUES (?, ?)", (key, verdict_id))
                 self._note_heard(entries)
             return verdict_id, entries
@@ -66,10 +69,18 @@ class Sealer:
         name, entries = known
         if CurrentVerdicts(self._storage).newer(name) and not self._storage.is_read_only:
             with self._storage.appending() as append:
-                if CurrentVerdicts(self._storage).newer(name):
+                if CurrentVerdicts(self._storage).newer(name) and not self._heard_later(entries):
                     append([acts.act(acts.REINSTATE, of=name)])
                     self._note_heard(entries)
         return known
+
+    def _heard_later(self, entries: Sequence[Entry]) -> str | None:
+        """A batch is pinned to the corpus as it was, and a claim may have been heard on a newer one meanwhile."""
+        listings, header = CurrentVerdicts(self._storage), header_of(entries)
+        if not header["corpus"] or is_question(entries):
+            return None
+        pinned = self._scope.snapshots[None]
+        return listings.heard_later(matter_of(header), pinned.version, pinned.generation)
 
     def _note_heard(self, entries: Sequence[Entry]) -> None:
         for one in self._scope.snapshots.values() if header_of(entries)["corpus"] else ():

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import sqlite3
@@ -105,6 +106,30 @@ def test_a_read_only_workspace_says_so_and_is_untouched(cli, command):
     assert contents(WORKSPACE) == before
     make_writable(WORKSPACE)
     assert_works(cli)
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+def test_a_read_only_workspace_is_audited_exported_searched_and_backed_up_untouched(cli, root, is_released):
+    cli(*VERIFY)
+    if is_released:  # whose database would have to be migrated
+        shutil.rmtree(WORKSPACE)
+        shutil.copytree(root / "tests/released/0.1.0/workspace", WORKSPACE)
+        name = json.loads((root / "tests/released/0.1.0/answers.json").read_text("utf-8"))["queue"][0]
+    else:
+        name = rows_of("verdicts.jsonl")[0]["verdict_id"]
+    make_read_only(WORKSPACE)
+    before = contents(WORKSPACE)
+    commands = {
+        ("audit", "--all"): "Audit passed",
+        ("export", name, "--with-sources"): "claimcourt-bundle",
+        ("review", name): "Exhibits",
+        ("backup", "-o", "b.zip"): "",
+    }
+    for command, said in (commands if is_released else commands | {("search", "tower"): "granite"}).items():
+        assert said in launch(*command, obey_permissions=True).out
+    assert contents(WORKSPACE) == before
+    make_writable(WORKSPACE)
+    assert "Audit passed" in cli("restore", "b.zip", "--workspace", "again").stdout
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: os.truncate(path, path.stat().st_size // 2)])

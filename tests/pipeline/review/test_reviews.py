@@ -134,7 +134,7 @@ def test_a_ruling_that_follows_its_claim_is_exported_and_not_undone_unseen(town,
     ruling = town.review(beach, overrule="REFUTED", **SIGNED)
     town.ingest(Document("seals", "Seals breed in autumn."))
     again = town.verify(BEACH).verdict_id
-    assert f"on the earlier verdict {beach}" in town.render(again, "markdown")
+    assert f"on its other verdict {beach}" in town.render(again, "markdown")
     assert json.loads(town.render(again, "claimreview"))["reviewRating"]["alternateName"] == "Refuted"
     with pytest.raises(ClaimcourtError, match="has already overruled"):
         town.review(again, **SIGNED)

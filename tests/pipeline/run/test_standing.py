@@ -114,3 +114,27 @@ def test_a_recheck_looks_only_at_what_a_change_could_affect_and_only_once(town, 
     assert looked_at == []
     town.ingest(Document("fares", "The ferry is free."))
     assert [one.new.verdict for one in town.recheck().changes] == ["DISPUTED"]
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_batch_that_began_earlier_does_not_hide_a_verdict_on_the_newer_corpus(town, is_stored):
+    if is_stored:
+        town.verify(TOWER)
+    rows = town.verify_many(iter([BEACH, TOWER]))
+    next(rows)
+    with Workspace() as other:
+        other.ingest(Document("survey of the tower", "The tower is not granite."))
+        newer = other.verify(TOWER).verdict_id
+    assert ((late := next(rows)).verdict, late.superseded_by) == ("SUPPORTED", newer)
+    assert (newer, "DISPUTED", False) in standing(town) and town.audit_all().passed
+
+
+def test_an_export_and_the_terminal_say_that_a_verdict_is_out_of_date(town, cli):
+    name = town.verify(TOWER).verdict_id
+    assert "Out of date" not in town.render(name, "markdown") + town.render(name, "claimreview")
+    town.ingest(NOT_GRANITE)
+    for said in ("tower has been changed", "heard again"):
+        for text in (town.render(name, "markdown"), town.render(name, "claimreview")):
+            assert "Out of date" in text and said in text
+        assert "Out of date" in cli("review", name).stdout
+        town.recheck()
