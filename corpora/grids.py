@@ -40,6 +40,10 @@ class Cell(str):
         return cell
 
 
+class Bold(str):
+    """A workbook's text in bold, as a header may be."""
+
+
 @dataclass(frozen=True)
 class Grid:
     """`rows` leaves out empty ones, and numbers the rest as a spreadsheet does. It can be read once."""

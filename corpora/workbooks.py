@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from claimcourt.corpora import limits, number_formats
-from claimcourt.corpora.grids import Cell, Grid, Rows
+from claimcourt.corpora.grids import Bold, Cell, Grid, Rows
 from claimcourt.corpora.opendocument import ods_sheets
 from claimcourt.corpora.pace import reported
 from claimcourt.corpora.packages import blaming, opening_package, related
@@ -96,7 +96,8 @@ def _values(sheet: Any, xml: bytes, as_printed: bool) -> Values:
 
     def shown(value: Any, own: Any, form: str) -> tuple[Any, str]:
         if not isinstance(value, list):
-            return _EMPTY if as_printed and own.strike else (value, form)
+            is_bold = as_printed and own.b and isinstance(value, str)
+            return _EMPTY if as_printed and own.strike else (Bold(value) if is_bold else value, form)
         runs = ((str(run), getattr(run, "font", own)) for run in value)
         kept = ((text, font) for text, font in runs if not (as_printed and font.strike))
         return "".join(raised(text) if font.vertAlign == "superscript" else text for text, font in kept), form

@@ -78,7 +78,7 @@ def word(path):
         "http://schemas.openxmlformats.org/officeDocument/2006/relationships/footnotes",
     )
     made.add_heading("Boats", 1)
-    _fill(made.add_table(2, 3), [["Boat", "Built", "Seats"], ["Tern", "1998", "120"]])
+    fill(made.add_table(2, 3), [["Boat", "Built", "Seats"], ["Tern", "1998", "120"]])
     made.save(path)
     return path
 
@@ -88,7 +88,7 @@ def slides(path):
     for title, body in (("Harbour plan", "A review"), ("Dredging", "Dredging starts in May.")):
         slide = made.slides.add_slide(made.slide_layouts[1])
         slide.shapes.title.text, slide.placeholders[1].text = title, body
-    _fill(slide.shapes.add_table(2, 2, 0, 5_000_000, 900, 900).table, [["Basin", "Depth"], ["North", "6 m"]])
+    fill(slide.shapes.add_table(2, 2, 0, 5_000_000, 900, 900).table, [["Basin", "Depth"], ["North", "6 m"]])
     slide.notes_slide.notes_text_frame.text = "The permit is signed."
     made.save(path)
     return path
@@ -150,7 +150,7 @@ def compound(path, tree):
     Path(path).write_bytes(header.ljust(512, b"\xff") + b"".join(sectors))
 
 
-def _fill(table, rows):
+def fill(table, rows):
     for number, row in enumerate(rows):
         for place, text in enumerate(row):
             table.cell(number, place).text = text

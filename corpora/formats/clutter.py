@@ -12,15 +12,22 @@ _NEVER_SHOWN |= {"annotation", "annotation-xml", "ix:header", "rp"}
 _STRUCK = {"s", "del", "strike"}
 _UNSEEN_CLASSES = {"hidden", "d-none", "sr-only", "visually-hidden", "screen-reader-text"}
 _SHOWN_ON_WIDE_SCREENS = re.compile(r":|\bd-(?:sm|md|lg|xx?l)-(?!none)")
-_OPENED_BY = "//@aria-controls | //@data-target | //@data-bs-target"
+_OPENED_BY = "//@aria-controls | //@data-target | //@data-bs-target | //a[@data-toggle or @data-bs-toggle]/@href"
+_PANEL = re.compile(r"accordion|collaps|faq|tab-?(?:pane|content)|expand|answer", re.I)
+_ABOVE_CLUTTER = re.compile(
+    r"\d[\d,]* (?:comments?|responses?|replies)\b.*|comments \(\d+\)"
+    r"|(?:reader|user|customer)s?['’]? (?:comments|reviews)"
+    r"|leave a (?:reply|comment)|most (?:read|popular|viewed)|related (?:stories|articles|posts)|you may also like",
+    re.I,
+)
 _FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "complementary"}
 _NAMED = ("div", "section", "ul", "ol", "li", "span", "table", "article", "aside", "form")
-_COMMENTS = {"comment", "comments", "commentlist", "disqus", "respond", "replies"}
+_COMMENTS = {"comment", "comments", "commentlist", "disqus", "respond", "reply", "replies"}
 _FURNITURE = _COMMENTS | set(
     re.findall(
         r"\w+",
         "nav navbar navbox navigation sidebar footer breadcrumb breadcrumbs ad ads advert adverts advertisement toc "
-        "editsection catlinks printfooter dropdown portlet newsletter sponsored",
+        "editsection catlinks printfooter dropdown portlet newsletter sponsored promo outbrain taboola",
     )
 )
 _MAYBE_FURNITURE = {"menu", "cookie", "cookies", "consent", "share", "social", "related"}  # or shares, or a dinner
@@ -44,10 +51,17 @@ def drop_unseen(page: Any) -> None:
     def is_unseen(element: Any) -> bool:
         if element.tag in _NEVER_SHOWN or element.tag in _STRUCK or styles.strikes(element):
             return True
-        opens = element.get("id") in panels or element.get("role") == "tabpanel"
-        return element.tag != "body" and not opens and _is_hidden(element, styles)
+        if element.tag == "body" or not _is_hidden(element, styles):
+            return False
+        if element.get("id") in panels or _is_panel(element):
+            return False
+        if shown := styles.shown_within(element):
+            element.text, element[:] = None, shown
+            for one in shown:
+                one.tail = " "
+        return not shown
 
-    _drop([one for one in page.iterdescendants() if is_unseen(one)])
+    _drop([one for one in list(page.iterdescendants()) if is_unseen(one)])
     for element in filter(styles.raises, page.iter("span", "font")):
         element.tag = "sup"
 
@@ -64,9 +78,18 @@ def articles(page: Any) -> list[Any]:
     return roots
 
 
+def _is_panel(element: Any) -> bool:
+    """By its role, its name, or the button before it."""
+    if element.get("role") == "tabpanel" or _PANEL.search(element.get("class", "")):
+        return True
+    return bool(element.xpath("preceding-sibling::*[1][@aria-expanded or *[@aria-expanded]]"))
+
+
 def _is_hidden(element: Any, styles: Styles) -> bool:
     if styles.hides(element):
         return True
+    if styles.displays(element) and element.get("aria-hidden") != "true":
+        return False
     names = element.get("class", "")
     classed = _UNSEEN_CLASSES.intersection(names.split()) and not _SHOWN_ON_WIDE_SCREENS.search(names)
     return bool(classed or element.get("hidden") not in (None, "until-found") or element.get("aria-hidden") == "true")
@@ -80,6 +103,9 @@ def _drop_comments(page: Any) -> None:
         if any(words & _COMMENTS and words <= _COMMENTS | _LAYOUT for words in _names(one))
         or one.get("itemtype", "").endswith("/Comment")
     }
+    for heading in page.xpath("//*[self::h2 or self::h3 or self::h4][not(preceding-sibling::*)]"):
+        if _ABOVE_CLUTTER.fullmatch(" ".join(heading.text_content().split())) and heading.getparent().tag in _NAMED:
+            found[heading.getparent()] = None
     outermost = [one for one in found if found.keys().isdisjoint(one.iterancestors()) and one.find(".//h1") is None]
     within = sum(_length(paragraph) for one in outermost for paragraph in one.iter("p"))
     if outermost and sum(map(_length, page.iter("p"))) - within > _ARTICLE_CHARS:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from claimcourt.corpora.formats.html import LIKELY_HEADED
 from claimcourt.corpora.formats.latex import formula
 from claimcourt.corpora.textfiles import for_xml
 from claimcourt.corpora.typography import TICKED, UNTICKED, raised
@@ -61,8 +62,10 @@ class _Writer:
     def _table(self, made: Any, table: anydoc.Table) -> None:
         if table.kind == "layout":
             made.set("role", "presentation")
+        if table.header_rows == 1:  # which anydoc may only have guessed
+            made.set(LIKELY_HEADED, "")
         for number, slots in enumerate(table.grid):
-            row, tag = _child(made, "tr"), "th" if number < table.header_rows else "td"
+            row, tag = _child(made, "tr"), "th" if number < table.header_rows > 1 else "td"
             for cell in filter(None, (slot.cell for slot in slots)):
                 self.blocks(_child(row, tag, colspan=str(cell.col_span), rowspan=str(cell.row_span)), cell.blocks)
 

@@ -14,8 +14,10 @@ from claimcourt.corpora.formats.headless import add_grid
 from claimcourt.corpora.packages import blaming
 from claimcourt.corpora.table_layout import Merged
 from claimcourt.corpora.textfiles import whole_text
-from claimcourt.corpora.typography import TICKED, UNTICKED, raised
+from claimcourt.corpora.typography import TICKED, UNTICKED, lowered, raised
 from claimcourt.errors import InputError
+
+LIKELY_HEADED = "data-likely-headed"  # an attribute of a table
 
 _HEADINGS = {f"h{level}" for level in range(1, 7)}
 _BLOCKS = _HEADINGS | set(
@@ -68,7 +70,7 @@ def number_lists(root: Any) -> None:
         start = listed.get("start", "")
         for number, item in enumerate(listed.iterchildren("li"), int(start) if re.fullmatch(r"\d{1,9}", start) else 1):
             label = item.get("data-label") or (f"{_numeral(number, listed.get('type'))}." if listed.tag == "ol" else "")
-            if any(map(str.isalnum, label)) and item.text_content().strip():
+            if (label in (TICKED, UNTICKED) or any(map(str.isalnum, label))) and item.text_content().strip():
                 while not (item.text or "").strip() and len(item) and item[0].tag in _BLOCKS - {"ol", "ul", "table"}:
                     item = item[0]
                 item.text = f"{label} {item.text or ''}"
@@ -94,7 +96,14 @@ def add_html(extracted: ExtractedText, root: Any) -> None:
             extracted.add(" ".join(map(_text, piece.findall("caption"))))
             rows = piece.xpath("tr | */tr")
             headed = any(len(row.findall("th")) > 1 for row in rows[:3])
-            add_grid(extracted, list(_grid(rows)), headed)
+            headed |= list(map(_is_bold, rows[:2])) == [True, False]
+            add_grid(extracted, list(_grid(rows)), headed, likely=LIKELY_HEADED in piece.attrib)
+
+
+def _is_bold(row: Any) -> bool:
+    return bool(
+        row.xpath("normalize-space() and not(.//text()[normalize-space()][not(ancestor::b | ancestor::strong)])")
+    )
 
 
 def _write_out_looks(root: Any) -> None:
@@ -103,9 +112,14 @@ def _write_out_looks(root: Any) -> None:
         if box.getparent().text_content().strip() or box.getparent().tag == "td":
             box.tail = f" {UNTICKED if box.get('checked') is None else TICKED} {box.tail or ''}"
     for element in root.xpath(".//sup | .//msup/*[2]"):
-        if not any(one.isalpha() or one == "[" for one in element.text_content()):
+        if len(text := element.text_content()) == 1 or not any(one.isalpha() or one == "[" for one in text):
             for part in element.iter():
                 part.text = part.text and raised(part.text)
+    for element in root.iter("sub"):
+        previous = element.getprevious()
+        before = element.getparent().text if previous is None else previous.tail or previous.text_content()
+        if (before or "")[-1:].isdigit() or (element.tail or "")[:1].isdigit():
+            element.text = lowered(element.text or "")
     for numerator in root.xpath(".//mfrac/*[1]"):
         numerator.tail = "/"
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats.extracted import ExtractedText
+from claimcourt.corpora.formats.headless import NO_VALUE, is_headless
 from claimcourt.corpora.formats.tables import add_table
-from claimcourt.corpora.grids import HEADER_WITHIN, Rows
+from claimcourt.corpora.grids import HEADER_WITHIN, Bold, Rows
 from claimcourt.corpora.pace import reported
 from claimcourt.corpora.table_layout import Merged
 from claimcourt.errors import InputError
@@ -18,7 +19,6 @@ from claimcourt.errors import InputError
 Block = Sequence[tuple[int, list[str]]]
 
 _NUMBER = re.compile(r"[^\w]*(?:[A-Z]{1,3}\W{0,2})?\d[\d\W]*(?:[^\W\d]{1,3})?\W*")  # with any currency or unit
-_NO_VALUE = re.compile(r"n/?a|nil|none|unknown|tb[acd]|not \w+|closed|pending", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ABOUT_THE_FILE = re.compile(r".*:|\w+ (?:by|on|for|at)|(?:report )?date|author|generated|version", re.I)
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -29,14 +29,17 @@ def add_sheet(extracted: ExtractedText, rows: Rows, sheet: str | None, path: Pat
         for block in _one_under_another(beside):
             start = _table_start(block)
             for part in (*([row] for row in block[:start]), block[start:]):
-                add_table(extracted, reported(part, path.name, "rows"), sheet, numbered=True, name=str(path))
+                top = [cells for _, cells in part[:HEADER_WITHIN]]
+                headless = len(top) > 1 and not _is_bold_over(*top[:2]) and is_headless(top)
+                counted = reported(part, path.name, "rows")
+                add_table(extracted, counted, sheet, numbered=True, headless=headless, name=str(path))
 
 
 def _within_limits(rows: Rows, path: Path) -> Block:
     """Counted first, which takes a small part of the time of writing them out."""
     kept, size = [], 0
     for number, cells in rows:
-        kept.append((number, [Merged(cell.strip()) if type(cell) is Merged else cell.strip() for cell in cells]))
+        kept.append((number, [_stripped(cell) for cell in cells]))
         limits.require_within(f"The text of {path}", size := size + sum(map(len, cells)), limits.TEXT_BYTES)
         if len(kept) > limits.TABLE_ROWS:
             raise InputError(
@@ -44,6 +47,10 @@ def _within_limits(rows: Rows, path: Path) -> Block:
                 "that makes each row a document with --text-column."
             )
     return kept
+
+
+def _stripped(cell: str) -> str:
+    return type(cell)(cell.strip()) if type(cell) in (Bold, Merged) else cell.strip()
 
 
 def _side_by_side(rows: Block) -> Iterator[Block]:
@@ -65,22 +72,39 @@ def _side_by_side(rows: Block) -> Iterator[Block]:
 
 
 def _one_under_another(rows: Block) -> Iterator[Block]:
-    """After an empty row or a title, a header begins another."""
+    """A header begins another, after an empty row or a title, or if it can hardly be anything else."""
     start = 0
     wide = [place for place, (_, cells) in enumerate(rows) if _width(cells) > 1]
     for count, (last, place, below) in enumerate(zip(wide, wide[1:], wide[2:], strict=False)):
         is_parted = rows[place][0] - rows[last][0] > 1
         has_body = count > 0 and wide[count - 1] >= start
-        if is_parted and has_body and _is_new_header(rows[last][1], rows[place][1], rows[below][1]):
+        around = rows[last][1], rows[place][1], rows[below][1]
+        if has_body and (is_parted or _breaks_figures(*around)) and _is_new_header(*around):
             yield rows[start : last + 1]
             start = last + 1
     yield from [rows[start:]] if rows else []
 
 
+def _breaks_figures(above: Sequence[str], cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Words in two columns that have figures on both sides."""
+    columns = zip(above, cells, below, strict=False)
+    words = [(over, under) for over, cell, under in columns if cell[:1].isalpha()]
+    return (
+        len(words) > 2 and sum(bool(_NUMBER.fullmatch(over) and _NUMBER.fullmatch(under)) for over, under in words) > 1
+    )
+
+
+def _is_bold_over(cells: Sequence[str], below: Sequence[str]) -> bool:
+    upper, lower = (all(type(cell) in (Bold, Merged) for cell in row if cell) for row in (cells, below))
+    return upper and not lower
+
+
 def _is_new_header(above: Sequence[str], cells: Sequence[str], below: Sequence[str]) -> bool:
     names = list(filter(None, cells))
-    if not all(map(_is_name, names)) or len(set(names)) < len(names) or any(map(_NO_VALUE.fullmatch, names)):
+    if not all(map(_is_name, names)) or len(set(names)) < len(names) or any(map(NO_VALUE.fullmatch, names)):
         return False
+    if _is_bold_over(cells, below):
+        return True
     columns = list(zip_longest(above, cells, below, fillvalue=""))
     if any(map(_NUMBER.fullmatch, (*above, *below))):
         return any(name and (_NUMBER.fullmatch(over) or _NUMBER.fullmatch(under)) for over, name, under in columns)

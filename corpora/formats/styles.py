@@ -16,7 +16,9 @@ _HIDING = {
     **dict.fromkeys(("left", "top", "text-indent"), re.compile(r"-\d{4}")),
 }
 _STRIKING = dict.fromkeys(("text-decoration", "text-decoration-line"), re.compile(r".*line-through"))
-_WATCHED = _HIDING | _STRIKING | {"vertical-align": re.compile(r"super|[1-9]\d%")}
+_INHERITED = ("visibility", "font-size")  # so what is inside may have its own
+_ANIMATED = dict.fromkeys(("animation", "animation-name", "transition"), re.compile(r"(?!none)"))
+_WATCHED = _HIDING | _STRIKING | _ANIMATED | {"vertical-align": re.compile(r"super|[1-9]\d%")}
 _RULE = re.compile(r"([^{}]*)([{}])")
 _MOST_RULES = 200
 _INLINE = (10**6,)
@@ -27,20 +29,41 @@ class Styles:
         self._values: dict[Any, dict[str, tuple[Rank, str]]] = {}
         rules = list(enumerate(_rules(" ".join(style.text or "" for style in page.iter("style")))))
         # Within @media, a rule may show what is hidden elsewhere, but hides it only from some.
-        acting = [rule for rule in rules if not rule[1][2] and any(_acts(*one) for one in rule[1][1])][:_MOST_RULES]
+        acting = [
+            rule
+            for rule in rules
+            if not rule[1][2] and any(_acts(*one) for one in rule[1][1] if one[0] not in _ANIMATED)
+        ][:_MOST_RULES]
         for number, (selectors, stated, _) in acting:
             self._apply(page, number, selectors, stated)
         names = {word for one in self._values for word in (one.tag, one.get("id"), *one.get("class", "").split())}
+        inherited = {name for one in self._values.values() for name in _INHERITED if name in one}
         undoing = (
-            (number, selectors, [one for one in stated if not _acts(*one)])
+            (number, selectors, [one for one in stated if one[0] in _ANIMATED or not _acts(*one)])
             for number, (selectors, stated, _) in rules
-            if not names.isdisjoint(re.findall(r"[\w-]+", selectors))
+            if not names.isdisjoint(re.findall(r"[\w-]+", selectors)) or inherited.intersection(dict(stated))
         )
         for rule in [rule for rule in undoing if rule[2]][:_MOST_RULES]:
             self._apply(page, *rule)
 
     def hides(self, element: Any) -> bool:
-        return any(_acts(name, value) for name, value in self._of(element).items() if name in _HIDING)
+        """What is clear only until it has faded in is not hidden."""
+        own = self._of(element)
+        acting = {name for name, value in own.items() if _acts(name, value)}
+        return bool((acting - ({"opacity"} if acting & _ANIMATED.keys() else set())) & _HIDING.keys())
+
+    def shown_within(self, element: Any) -> list[Any]:
+        """Of one that is hidden: the outermost of those inside it that show themselves again."""
+        hiding = {name for name, value in self._of(element).items() if name in _HIDING and _acts(name, value)}
+        if not hiding or not hiding.issubset(_INHERITED):
+            return []
+        found = {
+            one: None for one in element.iterdescendants() if hiding <= self._of(one).keys() and not self.hides(one)
+        }
+        return [one for one in found if found.keys().isdisjoint(one.iterancestors())]
+
+    def displays(self, element: Any) -> bool:
+        return not _acts("display", self._of(element).get("display", "none"))
 
     def strikes(self, element: Any) -> bool:
         return any(_acts(name, value) for name, value in self._of(element).items() if name in _STRIKING)

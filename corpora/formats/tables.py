@@ -23,9 +23,12 @@ def add_table(
     *,
     numbered: bool = False,
     headed: bool = False,
+    headless: bool = False,
     name: str = "A table",
 ) -> None:
-    """`numbered` rows are places of their own. A `headed` table is known to have a header."""
+    """`numbered` rows are places of their own. A `headed` table is known to have a header, and a `headless` one
+    to have none.
+    """
     merged: set[int] = set()
     tidied = _tidied(rows, merged)
     top = list(islice(tidied, _LAID_OUT_UP_TO))
@@ -33,7 +36,7 @@ def add_table(
     grid = squeezed(grid) if is_whole else grid
     for part in stacked(grid) if is_whole else [range(len(grid))]:
         own = [(top[place][0], [one.text for one in grid[place]]) for place in part]
-        header, first = header_of(grid[part.start : part.stop], headed or numbered), None
+        header, first = None if headless else header_of(grid[part.start : part.stop], headed or numbered), None
         if header:
             first = header.rows.start
             own[first : header.rows.stop] = [(own[first][0], header.columns)]
@@ -59,6 +62,8 @@ def _add_rows(
         if within:
             extracted.move(**within, row=number)
         sentence = _sentence(cells, header, number in merged)
+        if count == place and len(cells) > 2:  # or two names beside an empty corner would read as a label and its value
+            sentence = sentence.replace(": ", "; ", 1) if sum(map(bool, cells)) == 2 else sentence
         extracted.add(sentence)
         if sentence and count >= (place or 0):
             kept.append(_row(cells, header, sentence, extracted.length - len(sentence)))

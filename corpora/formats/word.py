@@ -13,13 +13,10 @@ from claimcourt.corpora.formats.converted import converted_page
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.formats.html import add_html, number_lists, parsed
 from claimcourt.corpora.formats.legacy import legacy_markup
-from claimcourt.corpora.packages import blaming, opening_package, repacked, xml_of
-from claimcourt.corpora.typography import TICKED, UNTICKED, raised, symbol
+from claimcourt.corpora.formats.word_runs import as_shown
+from claimcourt.corpora.packages import blaming, opening_package
 
 _LONGEST_HEADING = 80
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_TO_CORRECT = re.compile(rb"superscript|vanish|rStyle|:sym |checkBox|Wingdings|\"Symbol\"")
-_OFF = ("0", "false", "off")
 _RTF_WORD = re.compile(rb"\\(?:[\\{}]|(deleted|v|super|nosupersub|sub|up|i)(-?\d*)(?![a-zA-Z\d]) ?)")
 
 
@@ -30,13 +27,7 @@ def read_word(path: Path) -> ExtractedText:
 def word_page(path: Path) -> Any:
     """As HTML, with tracked changes as if accepted."""
     with opening_package(path, "Word file"), zipfile.ZipFile(path) as package:
-        names = [
-            name for name in package.namelist() if re.fullmatch(r"word/(?:document\d*|\w+notes|styles)\.xml", name)
-        ]
-        parts = {name: xml for name in names if _TO_CORRECT.search(xml := package.read(name))}
-        styles = _run_styles(parts.pop("word/styles.xml", None))
-        corrected = {name: _as_shown(xml_of(xml), styles) for name, xml in parts.items()}
-        page = converted_page(repacked(package, corrected), "docx", path)
+        page = converted_page(as_shown(package), "docx", path)
     _find_headings(page)
     return page
 
@@ -88,36 +79,6 @@ def _extracted(page: Any, path: Path, numbered: bool = True) -> ExtractedText:
             number_lists(page)
         add_html(extracted, page)
     return extracted
-
-
-def _run_styles(xml: bytes | None) -> dict[str, list[Any]]:
-    return {one.get(f"{_W}styleId"): one.findall(f"{_W}rPr/*") for one in xml_of(xml).iter(f"{_W}style")} if xml else {}
-
-
-def _as_shown(root: Any, styles: dict[str, list[Any]]) -> Any:
-    """anydoc gives each run's characters, but not that they are raised, hidden, or in a font of symbols."""
-    for run in list(root.iter(f"{_W}r")):
-        own = run.findall(f"{_W}rPr/*")
-        named = (one for style in own if style.tag == f"{_W}rStyle" for one in styles.get(style.get(f"{_W}val"), ()))
-        look = {one.tag.removeprefix(_W): one.get(f"{_W}val", one.get(f"{_W}ascii", "")) for one in (*named, *own)}
-        for part in run:
-            if part.tag == f"{_W}t" and look.get("vanish", "0") not in _OFF:
-                part.text = ""
-            elif part.tag == f"{_W}t" and look:
-                text = symbol(part.text or "", look.get("rFonts", ""))
-                part.text = raised(text) if look.get("vertAlign") == "superscript" else text
-            elif part.tag == f"{_W}sym":
-                part.tag, part.text = (
-                    f"{_W}t",
-                    symbol(chr(int(part.get(f"{_W}char", "20"), 16)), part.get(f"{_W}font", "")),
-                )
-            elif part.tag == f"{_W}fldChar" and (box := part.find(f"{_W}ffData/{_W}checkBox")) is not None:
-                states = [*box.findall(f"{_W}checked"), *box.findall(f"{_W}default")]
-                run.addprevious(shown := run.makeelement(f"{_W}r"))
-                shown.append(run.makeelement(f"{_W}t"))
-                shown[0].text = TICKED if states and states[0].get(f"{_W}val") not in _OFF else UNTICKED
-                part[:] = []
-    return root
 
 
 def _find_headings(page: Any) -> None:

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import docx
 import made_files
+import openpyxl
 import pptx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from made_files import WORD, document, read
 from pptx.chart.data import CategoryChartData, XyChartData
@@ -18,6 +20,8 @@ from claimcourt.corpora.places import described, place_at
 
 SAVED = Path(__file__).parent / "saved"
 MATH = 'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
+SUB = '<w:vertAlign w:val="subscript"/>'
+COLOURS = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Red"/><w:listEntry w:val="Green"/></w:ddList>'
 ARTICLE = "<p>The harbour board met on Monday, and agreed to dredge the north basin before the spring tides.</p>"
 
 
@@ -34,10 +38,13 @@ def t(text, look=""):
     return f'<w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t>'
 
 
+def field(control, kind):
+    opening = f'<w:fldChar w:fldCharType="begin"><w:ffData>{control}</w:ffData></w:fldChar>'
+    return opening, f"<w:instrText>{kind}</w:instrText>", '<w:fldChar w:fldCharType="end"/>'
+
+
 def box(ticked):
-    start = f'<w:ffData><w:checkBox><w:default w:val="{ticked:d}"/></w:checkBox></w:ffData>'
-    opening = f'<w:fldChar w:fldCharType="begin">{start}</w:fldChar>'
-    return opening, "<w:instrText>FORMCHECKBOX</w:instrText>", '<w:fldChar w:fldCharType="end"/>'
+    return field(f'<w:checkBox><w:default w:val="{ticked:d}"/></w:checkBox>', "FORMCHECKBOX")
 
 
 def over(top, bottom):
@@ -54,6 +61,11 @@ def over(top, bottom):
         ((t("Take 5 "), t("m", '<w:rFonts w:ascii="Symbol"/>'), t("g.")), "Take 5 μg."),
         (('<w:sym w:font="Wingdings" w:char="F0FE"/>', t(" A lamp.")), "☒ A lamp."),
         ((*box(True), t(" Yes "), *box(False), t(" No")), "☒ Yes ☐ (not ticked) No"),
+        ((t("It fell to "), "<w:noBreakHyphen/>", t("5.")), "It fell to -5."),
+        ((t("It is 10"), t("6", '<w:position w:val="8"/>'), t(".")), "It is 10⁶."),
+        ((t("It is 101"), t("2", SUB), t(" of CO"), t("2", SUB)), "It is 101₂ of CO2"),
+        ((t("Colour: "), *field(COLOURS, "FORMDROPDOWN")), "Colour: Green"),
+        ((t("□ It has a lamp."),), "☐ (not ticked) It has a lamp."),
         ((t("The share is "), over("1", "n+2"), t(".")), "The share is 1/(n+2)."),
     ],
 )
@@ -68,9 +80,20 @@ def test_word_text_is_as_it_is_shown(runs, text):
         ([["Boat", "Seats"], ["Tern", "120"], ["Skua", "85"]], "Boat: Skua; Seats: 85."),
         ([["Boat", "2023", "2024"], ["Tern", "12", "14"], ["Skua", "8", "5"]], "Boat: Skua; 2023: 8; 2024: 5."),
         ([["Name", "Tern"], ["Port", "Oban"], ["Seats", "120"]], "Seats: 120."),
+        ([["Monday", "Soup", "Hall"], ["Tuesday", "Fish", "Yard"]], "Tuesday; Fish; Yard."),
+        ([["3 May", "Survey", "Quay"], ["9 June", "Dredging", "Basin"]], "9 June; Dredging; Basin."),
+        ([["Rent", "£400", "monthly"], ["Power", "£60", "yearly"]], "Power; £60; yearly."),
+        ([["Tern", "Oban", "Mail"], ["Skua", "Mull", "Tours"], ["Auk", "Oban", "Fish"]], "Auk; Oban; Fish."),
+        ([["Port", "Change"], ["Ayr", "+4%"], ["Mull", "n/a"], ["Oban", "-2%"]], "Port: Oban; Change: -2%."),
+        ([["Fire", "Flood", "Theft"], ["Yes", "No", "No"], ["Yes"] * 3], "Fire: Yes; Flood: Yes; Theft: Yes."),
+        ([["Won", "Lost", "Points"], ["1", "0", "3"], ["2"] * 3], "Won: 2; Lost: 2; Points: 2."),
     ],
 )
 def test_a_table_s_first_row_heads_it_only_if_it_is_a_header(write, rows, last):
+    made = docx.Document()
+    made_files.fill(made.add_table(len(rows), len(rows[0])), rows)
+    made.save("a.docx")
+    assert read("a.docx")[-1] == read(made_files.workbook("a.xlsx", A=rows))[-1] == last
     cells = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
     assert read(write("a.html", f"<table>{cells}</table>"))[-1] == last
 
@@ -102,6 +125,26 @@ def test_other_presentations_have_their_slides(suffix):
     assert (found.title, places) == ("Harbour plan", ['slide 2, under "Dredging"'] * 2)
 
 
+def test_what_a_style_hides_and_a_form_only_prompts_is_left_out():
+    made = docx.Document()
+    made.styles.add_style("Unseen", WD_STYLE_TYPE.PARAGRAPH).font.hidden = True
+    made.add_paragraph("The ferry is free.", "Unseen")
+    prompt = f"<w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent><w:r>{t('Click here')}</w:r></w:sdtContent>"
+    made.add_paragraph("Name:")._p.append(parse_xml(f"<w:sdt {WORD}>{prompt}</w:sdt>"))
+    made.save("a.docx")
+    assert read("a.docx") == ["Name:"]
+
+
+def test_a_second_table_on_a_sheet_is_told_by_its_bold_or_by_words_among_figures():
+    figures = [["Shop", "Q1", "Q2"], ["Ayr", 5, 6], ["Oban", 7, 8], ["Shop", "Staff", "Vans"], ["Ayr", 1, 2]]
+    words = [["Name", "Role"], ["Ann", "Chair"], [], ["Room", "Floor"], ["Hall", "Ground"]]
+    book = openpyxl.load_workbook(made_files.workbook("a.xlsx", A=figures, B=words))
+    for cell in book["B"][4]:
+        cell.font = openpyxl.styles.Font(bold=True)
+    book.save("a.xlsx")
+    assert {"Shop: Ayr; Staff: 1; Vans: 2.", "Room: Hall; Floor: Ground."} <= set(read("a.xlsx"))
+
+
 def test_a_slide_is_read_by_columns_with_every_kind_of_chart():
     made = pptx.Presentation()
     shapes = made.slides.add_slide(made.slide_layouts[6]).shapes
@@ -128,6 +171,11 @@ def test_a_slide_is_read_by_columns_with_every_kind_of_chart():
         ("<div role=tabpanel hidden>Dogs go free.</div>", "Dogs go free."),
         ("<style>p.a{display:none} #b{display:block} .a{color:red}</style><p class=a id=b>Shown.</p>", "Shown."),
         ("<style>#b{display:none} .a{display:block}</style><p class=a id=b>Hidden.</p>", None),
+        ("<button aria-expanded=false>?</button><div hidden>Dogs go free.</div>", "Dogs go free."),
+        ("<style>.faq-answer{display:none}</style><p class=faq-answer>Dogs go free.</p>", "Dogs go free."),
+        ("<style>.a{visibility:hidden} i{visibility:visible}</style><p class=a>Not <i>shown.</i></p>", "shown."),
+        ("<style>.a{opacity:0} p.a{animation:fade 1s}</style><p class=a>Shown.</p>", "Shown."),
+        ("<section><h2>12 Comments</h2><p>The basin was never dredged.</p></section>", None),
         ("<div class='related-party'>The board lent 4,000 pounds.</div>", "The board lent 4,000 pounds."),
         ("<div class='nav-per-share'>It rose to 12.5 pence.</div>", "It rose to 12.5 pence."),
         ("<div class='cookie-banner'>We use cookies to improve your stay on this site.</div>", None),
@@ -183,6 +231,7 @@ CUES = "1\n00:01:02,000 --> 00:01:03,000\n<i>The ferry</i>\n\n2\n00:01:03,000 --
             "<sec><title>Fares</title><p>It is <b>free</b> for 10<sup>3</sup>.</p></sec>",
             ["Fares", "It is free for 10³."],
         ),
+        ("a.md", "It is ~~9~~4, `~~a~~`.\n\n- [ ] A lamp", ["It is 4, `~~a~~`.", "- ☐ (not ticked) A lamp"]),
         ("LICENSE", "Use it freely.", ["Use it freely."]),
         ("LICENSE-2.0", "Use it freely.", ["Use it freely."]),
     ],

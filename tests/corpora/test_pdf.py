@@ -152,6 +152,42 @@ def test_a_table_that_runs_over_a_page_keeps_its_header(style):
     )
 
 
+@pytest.mark.parametrize("style", [[GRID], []])
+def test_a_last_row_alone_on_its_page_keeps_the_header(style):
+    found = read(pdf("a.pdf", table(FLEET, *style), table([["Gull", "2011", "40", "Iona"]], *style)))
+    assert found[-1] == "Boat: Gull; Built: 2011; Seats: 40; Port: Iona."
+
+
+def test_headers_that_stand_on_end_head_their_columns():
+    def draw(canvas):
+        for x, y, text in column(72, "Boat", "Tern", "Skua") + column(160, "", "120", "85") + column(220, "", "4", "3"):
+            canvas.drawString(x, y, text)
+        canvas.rotate(90)
+        canvas.drawString(700, -170, "Seats")
+        canvas.drawString(700, -228, "Crew")
+
+    assert read(pdf("a.pdf", draw))[-1] == "Boat: Skua; Seats: 85; Crew: 3."
+
+
+def test_a_slanted_sentence_is_kept_and_white_on_white_is_not():
+    def draw(canvas):
+        canvas.drawString(72, 700, "The tower is granite.")
+        turned(30, lambda one: one.drawString(72, 600, "The basin is 9 metres deep."))(canvas)
+        canvas.setFillGray(1)
+        canvas.drawString(72, 500, "The ferry is free all year.")
+
+    def on_black(canvas):
+        canvas.rect(60, 690, 300, 30, fill=True)
+        canvas.setFillGray(1)
+        canvas.drawString(72, 700, "Dogs go free.")
+
+    assert read(pdf("a.pdf", draw, on_black)) == [
+        "The tower is granite.",
+        "The basin is 9 metres deep.",
+        "Dogs go free.",
+    ]
+
+
 def test_merged_and_wrapped_cells_fill_their_rows():
     def draw(canvas):
         rows = [["Port", "Boat", "Use"], ["Oban", "Tern", "Mail and\nfreight"], ["", "Skua", "Tours"]]
@@ -165,13 +201,13 @@ def test_merged_and_wrapped_cells_fill_their_rows():
     ]
 
 
-@pytest.mark.parametrize(("angle", "size"), [(45, 90), (0, 70)])
-def test_a_watermark_is_left_out(angle, size):
+@pytest.mark.parametrize(("angle", "size", "grey"), [(45, 90, 0.85), (0, 70, 0.85), (0, 70, 0.4), (35, 14, 0.8)])
+def test_a_watermark_is_left_out(angle, size, grey):
     def draw(canvas):
         table(FLEET, GRID)(canvas)
         canvas.translate(60, 600)
         canvas.rotate(angle)
-        canvas.setFillGray(0.85)
+        canvas.setFillGray(grey)
         canvas.setFont("Helvetica", size)
         canvas.drawString(0, 0, "COPY")
 
@@ -219,8 +255,18 @@ def test_a_form_has_its_values_and_its_ticks():
         for y, text in ((660, "It has a lamp."), (630, "It has a radio.")):
             canvas.acroForm.checkbox(checked=y == 660, x=72, y=y - 2, size=12, name=text[9:-1])
             canvas.drawString(92, y, text)
+        canvas.drawString(72, 560, "Home port")
+        canvas.acroForm.textfield(value="Oban", x=72, y=536, height=18, name="port")
+        canvas.drawString(72, 480, "Weight:")
+        canvas.freeTextAnnotation("45 tonnes", "/Helv 12 Tf", Rect=(200, 475, 400, 495))
 
-    assert read(pdf("a.pdf", draw)) == ["Berth: North 4", "☒ It has a lamp.", "☐ (not ticked) It has a radio."]
+    assert read(pdf("a.pdf", draw)) == [
+        "Berth: North 4",
+        "☒ It has a lamp.",
+        "☐ (not ticked) It has a radio.",
+        "Home port: Oban",
+        "Weight: 45 tonnes",
+    ]
 
 
 def test_hebrew_runs_from_the_right_and_its_numbers_from_the_left():

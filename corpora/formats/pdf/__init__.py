@@ -14,6 +14,7 @@ from typing import Any
 from claimcourt.corpora import limits
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.formats.pdf import ocr
+from claimcourt.corpora.formats.pdf.annotations import add_annotations
 from claimcourt.corpora.formats.pdf.layout import blocks_of
 from claimcourt.corpora.formats.pdf.marks import Marks, marks_of
 from claimcourt.corpora.formats.pdf.paragraphs import Block, Page, add_pages
@@ -79,7 +80,7 @@ def _page(document: Any, number: int, path: Path) -> Page | str:
     """The page, or the name of its fault."""
     try:
         with closing(document[number - 1]) as source:
-            marks = marks_of(source, bool(document.formenv))
+            add_annotations(marks := marks_of(source), source, bool(document.formenv))
             if not marks.objects and not marks.words and _has_contents(document, number):
                 return "damaged"
             text = _text(blocks := blocks_of(marks))

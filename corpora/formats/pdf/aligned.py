@@ -56,7 +56,8 @@ def _runs(stretches: Sequence[Stretch]) -> Iterator[list[Cells]]:
     run: list[Cells] = []
     for _, found in groupby(sorted(stretches, key=lambda one: (one.row, one.left)), lambda one: one.row):
         row = list(found)
-        if run and row[0].base - run[-1][0].base > _FURTHEST_ROW * row[0].size:
+        furthest = _FURTHEST_ROW * (1.5 if run and len(row) == len(run[-1]) > 2 else 1)
+        if run and row[0].base - run[-1][0].base > furthest * row[0].size:
             yield run
             run = []
         run.append(row)
@@ -144,4 +145,4 @@ def _is_table(grid: Sequence[Sequence[str]]) -> bool:
     short = sum(median(map(len, column)) < _SHORT for column in columns)
     if has_figures:
         return len(full) > 2 or len(columns) > 2
-    return len(full) > 2 and short >= max(len(columns) - 1, 1)
+    return short >= max(len(columns) - 1, 1) if len(full) > 2 else short == len(columns) > 2

@@ -8,29 +8,37 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from claimcourt.corpora.formats.pdf.aligned import Found, aligned_tables, is_figure
-from claimcourt.corpora.formats.pdf.lines import RIGHT_TO_LEFT, Stretch, rows_of, stretches_of
+from claimcourt.corpora.formats.pdf.lines import RIGHT_TO_LEFT, Stretch, cells_of, rows_of, stretches_of
 from claimcourt.corpora.formats.pdf.marks import Marks, Word, turned
+from claimcourt.corpora.formats.pdf.overlays import read_words
 from claimcourt.corpora.formats.pdf.paragraphs import FINISHED, UNSPACED, Block, Line
 from claimcourt.corpora.formats.pdf.ruled import ruled_tables
 from claimcourt.corpora.formats.reading_order import Box, in_reading_order
 
 Chain = list[Stretch]
 
-_MARGIN = 0.08  # of the page, where what runs up its side is a stamp
+_MARGIN = 0.08  # of the page, where what runs up its side is a stamp, unless it is a sentence
+_OPENING_ROWS = 5  # which may be the last of a table on the page before
 _FULL_LINE_CHARS = 18
 _WIDEST_SPACING, _USUAL_SPACING = 2.5, 1.55  # ems from one line to the next
 
 
 def blocks_of(marks: Marks) -> list[Block]:
     """Text that is turned follows the rest."""
-    sizes: Counter[int] = Counter()
-    for word in marks.words:
+    words, sizes = read_words(marks), Counter[int]()
+    for word in words:
         sizes[word.angle] += len(word.text)
     blocks: list[Block] = []
-    for angle, _ in sizes.most_common():
-        frame, words = turned(marks.frame, angle), [word for word in marks.words if word.angle == angle]
-        margin = _MARGIN * (frame.bottom - frame.top) if blocks else 0
-        shown = [one for one in words if frame.top + margin < one.base < frame.bottom - margin + one.size]
+    for angle in sorted(sizes, key=lambda angle: (angle % 90 != 0, -sizes[angle])):
+        own = [word for word in words if word.angle == angle]
+        if angle % 90:
+            reach = 2 * max(map(abs, marks.frame))
+            blocks += _blocks(own, [], Box(-reach, -reach, reach, reach))
+            continue
+        frame = turned(marks.frame, angle)
+        is_stamp = blocks and not any(FINISHED.search(word.text) for word in own[-1:])
+        margin = _MARGIN * (frame.bottom - frame.top) if is_stamp else 0
+        shown = [one for one in own if frame.top + margin < one.base < frame.bottom - margin + one.size]
         shown = [one for one in shown if one.right > frame.left and one.left < frame.right]
         blocks += _blocks(shown, [turned(rule, angle) for rule in marks.rules], frame) if shown else []
     return blocks
@@ -44,6 +52,7 @@ def _blocks(words: Sequence[Word], rules: Sequence[Box], frame: Box) -> list[Blo
     in_prose = {id(one) for chain in prose for one in chain}
     aligned, loose = aligned_tables([one for one in stretches if id(one) not in in_prose], list(map(_box, prose)))
     pieces: list[Chain | Found] = [*prose, *([one] for one in _with_values(loose)), *tables, *aligned]
+    cells = {number: cells_of(row) for number, row in enumerate(rows[:_OPENING_ROWS])}
     text = "".join(one.text for one in stretches)
     from_right = not text.isascii() and 2 * len(RIGHT_TO_LEFT.findall(text)) > len(text)
 
@@ -66,7 +75,7 @@ def _blocks(words: Sequence[Word], rules: Sequence[Box], frame: Box) -> list[Blo
                 blocks.append(Block([]))
             left, right = (-one.right, -one.left) if from_right else (one.left, one.right)
             depth = (one.base - one.size - frame.top) / (frame.bottom - frame.top)
-            blocks[-1].lines.append(Line(one.text, left, right, depth, one.size, one.bold))
+            blocks[-1].lines.append(Line(one.text, left, right, depth, one.size, one.bold, cells.get(one.row, ())))
             last = one
     return blocks
 

@@ -13,7 +13,7 @@ from operator import attrgetter
 from claimcourt.corpora.formats.extracted import tidy
 from claimcourt.corpora.formats.pdf.marks import UNKNOWN, Word
 from claimcourt.corpora.formats.reading_order import Box
-from claimcourt.corpora.typography import TICKED, UNTICKED, raised
+from claimcourt.corpora.typography import TICKED, UNTICKED, lowered, raised
 
 Row = list[Word]
 
@@ -73,6 +73,12 @@ def stretches_of(rows: Sequence[Row]) -> list[Stretch]:
     return _with_signs([one for one in found if one.text])
 
 
+def cells_of(row: Row) -> list[str]:
+    """By its own gaps alone."""
+    starts = [place for place, (a, b) in enumerate(pairwise(row), 1) if b.left - a.right > _GAP * a.size]
+    return [one.text for one in _with_signs([stretch(row[a:b]) for a, b in pairwise([0, *starts, len(row)])])]
+
+
 def _with_signs(stretches: Sequence[Stretch]) -> list[Stretch]:
     """A currency's sign stands at its column's left, far from its figure."""
     kept: list[Stretch] = []
@@ -109,16 +115,23 @@ def _attach_scripts(rows: Sequence[Row]) -> bool:
             continue
         for word in (word for word in row if len(word.text) < 12):
             if (beside := next((one for one in others if _is_script(word, one)), None)) is not None:
-                word.text = raised(word.text) if word.base < beside.base else word.text
+                if word.base < beside.base:
+                    word.text = raised(word.text)
+                elif any(_meets_a_digit(word, one) for one in others if _is_script(word, one)):
+                    word.text = lowered(word.text)
                 word.base, word.size, word.spaced, moved = beside.base, beside.size, False, True
     return moved
+
+
+def _meets_a_digit(word: Word, other: Word) -> bool:
+    return other.text[-1].isdigit() if other.left < word.left else other.text[0].isdigit() and not other.spaced
 
 
 def _is_script(word: Word, of: Word) -> bool:
     follows, leads = (-0.3 < gap / of.size < 0.35 for gap in (word.left - of.right, of.left - word.right))
     rise = (of.base - word.base) / of.size
     if word.size < 0.9 * of.size:
-        return (follows or leads) and 0.12 < abs(rise) < 0.65
+        return (follows or leads) and word.size > 0.3 * of.size and 0.12 < abs(rise) < 0.65
     return follows and 0.25 < rise < 0.65 and word.size <= of.size and word.text.lstrip("-−").isdigit()
 
 
@@ -157,14 +170,17 @@ def _numbered_lines(rows: Sequence[Row], side: int) -> list[Row]:
         for number, row in enumerate(rows)
         if re.fullmatch("[0-9]{1,5}", row[side].text) and (len(row) == 1 or _gap(row, side) > 0.4 * row[side].size)
     ]
-    if len(counted) < 3:
+    if len(counted) < 2:
         return []
     numbers = {id(row[side]) for _, row in counted}
     edges = sorted(one.left if side == 0 else -one.right for row in rows for one in row if id(one) not in numbers)
     edge = edges[len(edges) // 50] if edges else 0  # a running header may reach further
-    counted = [one for one in counted if (one[1][0].right if side == 0 else -one[1][-1].left) <= edge]
+    counted = [
+        one for one in counted if (one[1][0].right if side == 0 else -one[1][-1].left) <= edge + one[1][side].size
+    ]
     steps = [(int(b[side].text) - int(a[side].text), m - n) for (n, a), (m, b) in pairwise(counted)]
-    if len(steps) < 2 or sum(step in (1, 5, 10) and 0 < apart <= 2 * step for step, apart in steps) < 0.7 * len(steps):
+    is_enough = len(steps) > 1 or (steps == [(5, 5)] and int(counted[0][1][side].text) % 5 == 0)
+    if not is_enough or sum(step in (1, 5, 10) and 0 < apart <= 2 * step for step, apart in steps) < 0.7 * len(steps):
         return []
     texts = [
         [one for one in row if id(one) not in numbers]
@@ -197,7 +213,7 @@ def _is_parted(rows: Sequence[Row], number: int, start: int, place: int) -> bool
 def _is_clear(rows: Sequence[Row], number: int, step: int, before: Word, after: Word) -> bool:
     """Whether the gap goes on through the next lines, up or down, with words on both its sides."""
     near = (rows[n] for n in range(number + step, number + 6 * step, step) if 0 <= n < len(rows))
-    words = [one for row in near if abs(row[0].base - before.base) < 3 * before.size for one in row]
+    words = [one for row in near if abs(row[0].base - before.base) < 4 * before.size for one in row]
     left, right, least = before.right, after.left, 0.7 * min(before.size, after.size)
     for one in (one for one in words if one.right > before.right and one.left < after.left):
         left, right = (

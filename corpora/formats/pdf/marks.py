@@ -1,4 +1,4 @@
-"""What a page draws, from pdfium: words, straight lines, pictures, and what is filled into its form."""
+"""What a page draws, from pdfium: words, straight lines and pictures."""
 
 from __future__ import annotations
 
@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from claimcourt.corpora.formats.reading_order import Box
-from claimcourt.corpora.typography import TICKED, UNTICKED, symbol
+from claimcourt.corpora.typography import symbol
 
 UNKNOWN = "\ufffd"
 
 _THIN = 2.5  # points
 _MOST_OBJECTS = 20_000  # with more, the page is a drawing
 _LINE_END_HYPHENS = (2, 0xAD, 0xFFFE)
-_FAINT = 170  # of 255
 
 
 @dataclass(slots=True)
@@ -32,6 +31,7 @@ class Word:
     angle: int = 0
     spaced: bool = True  # a space was written before it
     middles: list[float] = field(default_factory=list)  # of its letters
+    tint: float = 0  # from black to white, which is 255
     is_filled_in: bool = False
 
 
@@ -40,7 +40,7 @@ class Style(NamedTuple):
     bold: bool
     angle: int
     font: str
-    is_faint: bool
+    tint: float
 
 
 @dataclass
@@ -52,17 +52,17 @@ class Marks:
     rules: list[Box] = field(default_factory=list)
     pictured: float = 0  # the share of the page
     objects: int = 0
+    has_background: bool = False  # anything that white text could show against
 
 
-def marks_of(page: Any, has_form: bool) -> Marks:
+def marks_of(page: Any) -> Marks:
     left, bottom, right, top = page.get_bbox()
     text = page.get_textpage()
     try:
-        marks = Marks(Box(left, -top, right, -bottom), _without_watermarks(*_words(text.raw)))
+        marks = Marks(Box(left, -top, right, -bottom), _words(text.raw))
     finally:
         text.close()
     _add_drawing(marks, page)
-    _add_annotations(marks, page, has_form)
     return marks
 
 
@@ -73,8 +73,8 @@ def turned(box: Box, angle: int) -> Box:
     return box
 
 
-def _words(text: Any) -> tuple[list[Word], list[Word]]:
-    """All of them, and those that are faint. This loop is most of the time that a PDF takes."""
+def _words(text: Any) -> list[Word]:
+    """This loop is most of the time that a PDF takes."""
     from pypdfium2 import raw
 
     code_at, owner_at, box_at, origin_at = (
@@ -86,8 +86,7 @@ def _words(text: Any) -> tuple[list[Word], list[Word]]:
     box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     into_box, into_x, into_y = map(ctypes.byref, (box, x, y))
     words: list[Word] = []
-    faint: list[Word] = []
-    word, owner, spaced, style = None, None, True, Style(0, False, 0, "", False)
+    word, owner, spaced, style = None, None, True, Style(0, False, 0, "", 0)
     for index in range(raw.FPDFText_CountChars(text)):
         letter = chr(code) if 32 <= (code := code_at(text, index)) < 0x7F else _letter(code)
         if letter.isspace():
@@ -99,9 +98,14 @@ def _words(text: Any) -> tuple[list[Word], list[Word]]:
         if not own or size <= 0:
             continue
         box_at(text, index, into_box)
-        left, right = (
-            (box.left, box.right) if not angle else turned(Box(box.left, -box.top, box.right, -box.bottom), angle)[::2]
-        )
+        if angle % 90:
+            origin_at(text, index, into_x, into_y)
+            left = _along(x.value, y.value, angle)
+            right = _along(box.left + box.right, box.top + box.bottom, angle) - left
+        elif angle:
+            left, _, right, _ = turned(Box(box.left, -box.top, box.right, -box.bottom), angle)
+        else:
+            left, right = box.left, box.right
         if code >= 0x7F or is_symbols or code < 32:
             letter = _drawn(letter, style.font, code < 0x100 and raw.FPDFText_HasUnicodeMapError(text, index))
         middle = (left + right) / 2
@@ -116,11 +120,15 @@ def _words(text: Any) -> tuple[list[Word], list[Word]]:
                 )
             continue
         origin_at(text, index, into_x, into_y)
-        base = turned(Box(x.value, -y.value, x.value, -y.value), angle).top if angle else -y.value
-        words.append(word := Word(letter, left, right, base, size, style.bold, angle, spaced, [middle] * len(letter)))
-        faint += [word] if style.is_faint else []
+        base = _along(x.value, y.value, angle - 90) if angle else -y.value
+        middles = [middle] * len(letter)
+        words.append(word := Word(letter, left, right, base, size, style.bold, angle, spaced, middles, style.tint))
         spaced = False
-    return words, faint
+    return words
+
+
+def _along(x: float, y: float, angle: int) -> float:
+    return x * math.cos(math.radians(angle)) + y * math.sin(math.radians(angle))
 
 
 def _address(function: Any) -> int:
@@ -155,29 +163,22 @@ def _style(text: Any, index: int) -> Style:
     size = abs(stated * (matrix.a * matrix.d - matrix.b * matrix.c) / scale) if scale else 0
     degrees = math.degrees(math.atan2(matrix.b, matrix.a)) + 180 * (stated < 0)
     square = round(degrees / 90) * 90
-    font, is_faint = name.value.decode("latin-1").lower(), False
-    if size > 20:
-        colour = [ctypes.c_uint() for _ in "rgba"]
-        raw.FPDFText_GetFillColor(text, index, *colour)
-        *tints, opacity = (one.value for one in colour)
-        is_faint = 255 > 255 - (255 - sum(tints) / 3) * opacity / 255 > _FAINT or opacity < _FAINT
+    font, colour = name.value.decode("latin-1").lower(), [ctypes.c_uint() for _ in "rgba"]
+    is_known = raw.FPDFText_GetFillColor(text, index, *colour)
+    red, green, blue, opacity = (one.value for one in colour)
+    tint = 255 - (255 - (red + green + blue) / 3) * opacity / 255
+    if not is_known or (tint > 200 and _is_unfilled(raw.FPDFText_GetTextObject(text, index))):
+        tint = 0
     signs = "wingdings 2" if "wingdings2" in font else next((one for one in ("wingdings", "symbol") if one in font), "")
     angle = square % 360 if abs(degrees - square) < 12 else round(degrees) % 360
-    return Style(size, "bold" in font or "-medi" in font or "cmbx" in font, angle, signs, is_faint)
+    return Style(size, "bold" in font or "-medi" in font or "cmbx" in font, angle, signs, tint)
 
 
-def _without_watermarks(words: list[Word], faint: list[Word]) -> list[Word]:
-    """One is slanted, or else large and faint over smaller text."""
-    level = [word for word in words if word.angle % 90 == 0]
-    over = {
-        id(mark)
-        for mark in faint[:100]
-        if any(
-            2 * one.size < mark.size and (one.angle != mark.angle or -mark.size < one.base - mark.base < 0)
-            for one in level
-        )
-    }
-    return [word for word in level if id(word) not in over] if over else level
+def _is_unfilled(drawn: Any) -> bool:
+    """Such as outlined letters, or the unseen text of a scan."""
+    from pypdfium2 import raw
+
+    return bool(raw.FPDFTextObj_GetTextRenderMode(drawn) != raw.FPDF_TEXTRENDERMODE_FILL)
 
 
 def _add_drawing(marks: Marks, page: Any) -> None:
@@ -188,18 +189,27 @@ def _add_drawing(marks: Marks, page: Any) -> None:
     edges = [ctypes.c_float() for _ in range(4)]
     for _, (drawn, kind, outer) in zip(range(_MOST_OBJECTS), _objects(page.raw, None, 0), strict=False):
         raw.FPDFPageObj_GetBounds(drawn, *edges)
-        box = _box([one.value for one in edges], outer)
+        box = page_box([one.value for one in edges], outer)
         width, height = box.right - box.left, box.bottom - box.top
+        marks.has_background |= min(width, height) > _THIN and (kind != raw.FPDF_PAGEOBJ_PATH or _is_filled(drawn))
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             marks.pictured += width * height / (area or 1)
         elif min(width, height) <= _THIN:
             marks.rules += [box] if max(width, height) > _THIN else []
         else:
             marks.rules += _strokes(drawn, outer)
+    marks.has_background |= marks.objects > _MOST_OBJECTS
+
+
+def _is_filled(path: Any) -> bool:
+    from pypdfium2 import raw
+
+    raw.FPDFPath_GetDrawMode(path, fill := ctypes.c_int(), ctypes.c_int())
+    return bool(fill.value)
 
 
 def _objects(holder: Any, outer: Any, depth: int) -> Iterator[tuple[Any, int, Any]]:
-    """Paths and pictures, each with the matrix of the forms that it is in."""
+    """Paths, pictures and shadings, each with the matrix of the forms that it is in."""
     from pypdfium2 import raw
 
     count, get = (
@@ -209,7 +219,7 @@ def _objects(holder: Any, outer: Any, depth: int) -> Iterator[tuple[Any, int, An
     )
     for index in range(count(holder)):
         kind = raw.FPDFPageObj_GetType(drawn := get(holder, index))
-        if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+        if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING):
             yield drawn, kind, outer
         elif kind == raw.FPDF_PAGEOBJ_FORM and depth < 8:
             yield from _objects(drawn, _matrix(drawn, outer), depth + 1)
@@ -222,7 +232,7 @@ def _matrix(drawn: Any, outer: Any) -> Any:
     return PdfMatrix.from_raw(own).multiply(outer) if outer else PdfMatrix.from_raw(own)
 
 
-def _box(edges: Any, matrix: Any = None) -> Box:
+def page_box(edges: Any, matrix: Any = None) -> Box:
     left, bottom, right, top = matrix.on_rect(*edges) if matrix else edges
     return Box(min(left, right), -max(top, bottom), max(left, right), -min(top, bottom))
 
@@ -240,47 +250,6 @@ def _strokes(path: Any, outer: Any) -> list[Box]:
         point = matrix.on_point(x.value, y.value)
         short, long = sorted((abs(point[0] - last[0]), abs(point[1] - last[1])))
         if kind == raw.FPDF_SEGMENT_LINETO and short < 1 and long > _THIN:
-            sides.append(_box((*last, *point)))
+            sides.append(page_box((*last, *point)))
         last = point
     return sides
-
-
-def _add_annotations(marks: Marks, page: Any, has_form: bool) -> None:
-    from pypdfium2 import raw
-
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        kind = raw.FPDFAnnot_GetSubtype(note := raw.FPDFPage_GetAnnot(page, index))
-        if kind == raw.FPDF_ANNOT_STRIKEOUT:
-            for place in range(raw.FPDFAnnot_CountAttachmentPoints(note)):
-                raw.FPDFAnnot_GetAttachmentPoints(note, place, q := raw.FS_QUADPOINTSF())
-                middle = (q.y1 + q.y2 + q.y3 + q.y4) / 4
-                marks.rules.append(_box((min(q.x1, q.x3), middle, max(q.x2, q.x4), middle)))
-        elif kind == raw.FPDF_ANNOT_WIDGET and not raw.FPDFAnnot_GetFlags(note) & raw.FPDF_ANNOT_FLAG_HIDDEN:
-            raw.FPDFAnnot_GetRect(note, edges := raw.FS_RECTF())
-            if value := _value(page.formenv if has_form else None, note):
-                marks.words.append(
-                    _filled_in(value, _box((edges.left, edges.bottom, edges.right, edges.top)), marks.words)
-                )
-        raw.FPDFPage_CloseAnnot(note)
-
-
-def _value(form: Any, widget: Any) -> str:
-    from pypdfium2 import raw
-
-    kind = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else raw.FPDF_FORMFIELD_UNKNOWN
-    if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
-        return TICKED if raw.FPDFAnnot_IsChecked(form, widget) else UNTICKED
-    if kind not in (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX):
-        return ""
-    held = ctypes.create_string_buffer(size := raw.FPDFAnnot_GetFormFieldValue(form, widget, None, 0))
-    raw.FPDFAnnot_GetFormFieldValue(form, widget, ctypes.cast(held, ctypes.POINTER(raw.FPDF_WCHAR)), size)
-    return " ".join(held.raw[:-2].decode("utf-16-le", "replace").split())
-
-
-def _filled_in(value: str, box: Box, words: list[Word]) -> Word:
-    """On the line of the nearest word that is level with its field."""
-    level = (one for one in words if box.top < one.base - 0.3 * one.size < box.bottom and not one.angle)
-    near = min(level, key=lambda one: min(abs(box.left - one.right), abs(one.left - box.right)), default=None)
-    base, size = (near.base, near.size) if near else (box.bottom, min(box.bottom - box.top, 10))
-    right = min(box.right, box.left + len(value) * size / 2)
-    return Word(value, box.left, right, base, size, bool(near and near.bold), is_filled_in=True)

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
@@ -32,6 +32,7 @@ class Line(NamedTuple):
     depth: float  # down the page, from 0 to 1
     size: float
     bold: bool = False
+    cells: Sequence[str] = ()  # of its whole row, in case that is the rest of a table
 
 
 @dataclass
@@ -95,8 +96,22 @@ def _repeat_headers(pages: Sequence[Page]) -> None:
             ending.pop()
         if opening and opening[0].lines and opening[0].lines[0].depth < _MARGIN:
             opening.pop(0)
-        if ending and opening and ending[-1].rows and opening[0].rows and page.number == before.number + 1:
-            opening[0].rows[:0] = continues(ending[-1].rows, opening[0].rows)
+        if ending and opening and ending[-1].rows and page.number == before.number + 1:
+            if opening[0].rows:
+                opening[0].rows[:0] = continues(ending[-1].rows, opening[0].rows)
+            else:
+                _take_last_rows(page, opening[0], ending[-1].rows)
+
+
+def _take_last_rows(page: Page, opening: Block, table: list[list[str]]) -> None:
+    """One or two are too few to be seen as a table by themselves."""
+    lines = (line for block in page.blocks for line in block.lines if line.depth >= opening.lines[0].depth)
+    found = (line.cells for line in sorted(lines, key=lambda line: line.depth))
+    taken = {id(cells): list(cells) for cells in takewhile(lambda cells: len(cells) == len(table[0]), found)}
+    if taken and (header := continues(table, rows := list(taken.values()))):
+        page.blocks.insert(page.blocks.index(opening), Block([], [*header, *rows]))
+        for block in page.blocks:
+            block.lines = [line for line in block.lines if id(line.cells) not in taken]
 
 
 def _merged(blocks: Sequence[Block]) -> list[Block]:
