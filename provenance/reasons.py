@@ -125,6 +125,8 @@ def _unsettled(finding: Finding, subject: str, why: Why, graph: EvidenceGraph) -
         detail, rival = _words(objection["detail"]), _words(objection.get("rival", ""))
         if objection["ground"] == "opposite":
             return f"{source} can be read both for {subject} and for its opposite{_quoted(quote)}"
+        if objection["ground"] == "unticked":
+            return f"{source} has {detail} beside a box that is not ticked."
         if objection["ground"] == "speaker":
             return f"{source} gives those words to {rival}, and not to {detail}."
         if objection.get("in_source"):

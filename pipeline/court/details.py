@@ -13,12 +13,19 @@ from decimal import Decimal
 
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.splitting import Span, sentence_spans
+from claimcourt.pipeline.court.boxes import unticked_item
 from claimcourt.pipeline.figures.quantities import Quantity, quantities
 from claimcourt.provenance.rulings.current import is_within
 from claimcourt.retrievers.queries import coverage
 from claimcourt.retrievers.vocabulary import names, with_negation_toggled
 
 _NUMERAL = re.compile(r"(?<![A-Za-z\d.,])(?<![A-Za-z]-)\d{1,18}(?:,\d{3})*(?:\.\d{1,12})?(?!\d)")
+_MINUS = re.compile(r"(?<![^\s(=:])(?<!\d )[-−]")
+_DOWNWARD = re.compile(
+    r"[-−–] ?\W?\d|\b(?:minus|negative|below|under|down|less|fewer|lower\b|f[ae]ll"
+    r"|drop|los[est]|de[cf]|reduc|shr[aiu]nk|cut)",
+    re.I,
+)
 _QUOTATION = re.compile(r'["“]([^"“”]+)["”]')
 _UNCASED = re.compile("[\u0590-\u1dff\u2e80-\uffff]")  # scripts in which no capital marks a name
 _ABBREVIATION = re.compile(r"\b[A-Z]{2,4}\b")
@@ -56,8 +63,11 @@ class Detail:
 
 def open_details(claim: str, passage: str, whole: str) -> Iterator[Detail]:
     """`passage` is what a reader was shown. A name or a quotation may stand anywhere in the `whole` of its sources."""
+    if item := unticked_item(claim, passage):
+        yield Detail("unticked", item)
     yield from _quotations(claim, passage, whole)
     yield from _speaker(claim, passage)
+    yield from _signs(claim, passage)
     yield from _figures(claim, passage)
     yield from _names(claim, passage, whole)
     # In a longer claim, a reader that overlooks one "not" says little about the rest.
@@ -119,6 +129,19 @@ def _figures(claim: str, passage: str) -> Iterator[Detail]:
         span = (own.start, own.end) if own else numeral.span()
         decoy = f"{claim[span[0] : numeral.start()]}{_other_number(numeral[0], own)}{claim[numeral.end() : span[1]]}"
         yield _detail("figure" if own else "date", claim, span, _likeliest(claim, span, passage, alike), decoy)
+
+
+def _signs(claim: str, passage: str) -> Iterator[Detail]:
+    """A figure that the passage has only with a minus, where nothing in the claim says as much."""
+    if _DOWNWARD.search(claim):
+        return
+    signs: dict[str, set[str]] = {}
+    for numeral in _NUMERAL.finditer(passage):
+        sign = _MINUS.search(passage, max(numeral.start() - 1, 0), numeral.start())
+        signs.setdefault(numeral[0], set()).add(sign[0] if sign else "")
+    for numeral in _NUMERAL.finditer(claim):
+        if "" not in (found := signs.get(numeral[0], {""})):
+            yield _detail("figure", claim, numeral.span(), [min(found) + numeral[0]])
 
 
 def _bears_out(stated: Quantity, claimed: Quantity) -> bool:

@@ -17,6 +17,7 @@ from claimcourt.pipeline.models.encoders import LocalEmbedder, LocalRanker
 from claimcourt.pipeline.models.hub import PROFILES
 from claimcourt.pipeline.models.interleaving import Gatherer
 from claimcourt.pipeline.models.nli import Adapter, NliModel
+from claimcourt.pipeline.models.powers import with_powers_written_out
 from claimcourt.pipeline.models.precision import Hardware
 from claimcourt.pipeline.models.readers import INSTALLED_READERS, PluginReader
 
@@ -103,6 +104,7 @@ class Runtime:
             adapter = self._adapters.get(reader) if adapted else None
             identity = self._identity(reader, f"{reader}_adapter") if adapter else self._identity(reader)
             read = partial(self._models.readers[reader].read, adapter=adapter)
+            claim, *passages = map(with_powers_written_out, (claim, *passages))
         return [row.tolist() for row in self._scores(identity, [(passage, claim) for passage in passages], read)]
 
     def _scores(self, identity: str, inputs: Sequence[Any], compute: Callable[[list[Any]], Any]) -> list[Vectors]:

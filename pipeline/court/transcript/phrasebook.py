@@ -82,6 +82,7 @@ OBJECTIONS = {
     "name": GROUNDS["entity"],
     "quotation": "<it> {<not> {have|contain|include|carry}|lacks|never has} the {words|quotation|remark} $quoted",
     "speaker": "<it> {seems|appears} not to {give|attribute|credit|ascribe} {those|these|the quoted} words to $detail",
+    "unticked": "<it> {has|shows|gives} an empty box {beside|for|against} $quoted",
     "opposite": "<it> {may|might|could} {just as well|equally|as easily} {say|mean|state|show} "
     "the {opposite|reverse|contrary}",
 }

@@ -19,6 +19,7 @@ def found(claim, passage):
             [("figure", "about 27%", ["17%", "about 43%"])],
         ),
         ("It opened in 1994.", "It opened in 1991, with 12 rooms.", [("date", "1994", ["1991"])]),
+        ("The low was 4.5 degrees.", "The low was −4.5 degrees.", [("figure", "4.5", ["−4.5"])]),
         ("It opened in 1994.", "It opened with 12 rooms.", [("date", "1994", ["1991"])]),
         ("It was built by Lindqvist.", "It was built by Okafor.", [("name", "Lindqvist", ["Okafor", "Marlow"])]),
         ('Ruiz said "the pier will open again by June".', SPEECH, [("speaker", "Ruiz", ["Okafor"])]),
@@ -45,6 +46,7 @@ def test_a_detail_that_is_not_there_comes_with_its_rivals(claim, passage, detail
         ("About 20% fell ill.", "In all, 18.7% fell ill."),
         ("Over 1,000 people came.", "It drew 1,240 people."),
         ("It cost $2.5 million.", "It cost $2,500,000."),
+        ("Sales fell 4.5%.", "Change in sales: -4.5%."),
         ("It has 12 rooms.", "It has twelve rooms."),
         ("It opened on 4 November 2015.", "Opened: Nov 04, 2015."),
         ("It is run by Tom Okafor.", "Okafor runs it."),
@@ -62,3 +64,24 @@ def test_a_detail_that_is_not_there_comes_with_its_rivals(claim, passage, detail
 )
 def test_a_detail_in_another_form_is_accounted_for(claim, passage):
     assert found(claim, passage) == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage", "item"),
+    [
+        (
+            "The depot has a pump.",
+            "☒ The depot has alarms. ☐ (not ticked) The depot has a pump.",
+            "The depot has a pump",
+        ),
+        ("The depot has alarms.", "☒ The depot has alarms. ☐ (not ticked) The depot has a pump.", None),
+        ("The depot has no pump.", "☐ (not ticked) The depot has a pump.", None),
+        ("The depot has a pump.", "☐ The depot has a pump. Later the depot got a pump.", None),
+        ("It has a pump.", "Alarms ☒ Pump ☐ (not ticked)", "Pump"),
+        ("The boat is insured.", "Is the boat insured? ☐ (not ticked) Yes ☒ No", "Is the boat insured?"),
+        ("The boat is insured.", "Is the boat insured? ☒ Yes ☐ (not ticked) No", None),
+        ("A pump is fitted.", "Item: Pump; Fitted: ☐ (not ticked) .", "Item: Pump; Fitted"),
+    ],
+)
+def test_words_beside_an_empty_box_support_nothing(claim, passage, item):
+    assert found(claim, passage) == ([("unticked", item, [])] if item else [])

@@ -23,6 +23,12 @@ LICENCE = (
     "You may charge a fee for a copy. The software comes with no warranty."
 )
 KINDS = {
+    "an empty box": (
+        "☒ The depot has smoke alarms.\n\n☐ (not ticked) The depot has a sprinkler system.",
+        "The depot has a sprinkler system.",
+        "The depot has smoke alarms.",
+    ),
+    "a power": ("Each jar held 10⁶ cells.", "Each jar held 106 cells.", "Each jar held 1,000,000 cells."),
     "another figure": (
         TRIAL,
         "About 27% of the children who avoided eggs developed an allergy.",
