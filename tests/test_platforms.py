@@ -1,5 +1,6 @@
 """What can be simulated of macOS, Windows and a USB stick."""
 
+import errno
 import gc
 import os
 import shutil
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from claimcourt import ClaimcourtError
+from claimcourt import ClaimcourtError, Document, Workspace
 from claimcourt.corpora import dense
 from claimcourt.corpora.faiss_process import FaissProcess
 
@@ -79,3 +80,19 @@ def test_a_checkout_without_symbolic_links_imports_its_own_code(root, tmp_path):
         Path("claimcourt", name).write_text(f"../{name}")
     done = python("-c", "from claimcourt.provenance import verdicts; print(verdicts.__file__)", path=[tmp_path])
     assert done.stdout.strip() == str(tmp_path / "provenance" / "verdicts.py"), done.stderr
+
+
+def test_a_workspace_needs_no_link_of_either_kind(empty, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError(errno.EPERM, "Operation not permitted")
+
+    for call in ("link", "symlink"):
+        monkeypatch.setattr(os, call, refuse)
+    for name in ("ferry", "tower"):  # the second index would share the first one's files
+        empty.ingest(Document(name, f"The {name} is free."))
+    verdict = empty.verify("The tower is free.")
+    empty.rotate_key()
+    empty.backup("backup.zip")
+    with Workspace("restored") as restored:
+        restored.restore("backup.zip")
+        assert (verdict.verdict, restored.audit(verdict.verdict_id).passed) == ("SUPPORTED", True)

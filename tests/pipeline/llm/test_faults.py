@@ -47,11 +47,11 @@ def test_a_passing_fault_is_retried(town, server, llm_seats, cause):
 
 
 def test_retry_after_is_obeyed(town, server, llm_seats, monkeypatch):
-    waits, faults = [], iter([Raw(429, headers={"Retry-After": "7"})])
+    waits, faults = [], iter([Raw(429, headers={"Retry-After": "90"})])
     server.answer = lambda prompt: next(faults, None)
     monkeypatch.setattr("time.sleep", waits.append)
     assert town.verify(CLAIM, seats=llm_seats("a", retries=1), debate=False).verdict == "REFUTED"
-    assert waits == [pytest.approx(7, abs=1)]
+    assert waits == [pytest.approx(90, abs=1)]
 
 
 def test_a_silent_server_times_out(town, server, llm_seats):
