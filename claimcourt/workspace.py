@@ -218,19 +218,16 @@ class Workspace:
         With `fetch_cited`, that includes the pages that it links to, and no corpus is needed.
         """
         manuscript, batch = read_manuscript(Path(draft), encoding), self._batch([], effort, debate, cache, court, as_of)
-        if fetch_cited:
-            from claimcourt.pipeline.drafts.linked import check_linked_draft
+        if not fetch_cited:
+            return DraftCheck(str(draft), manuscript.text, list(check_draft(batch, manuscript, progress)))
+        from claimcourt.pipeline.drafts import linked
 
-            client = (
-                batch.reach.client
-                if batch.reach
-                else self._resources.web_client(bool(court.get("allow_private")), cache)
-            )
-            batch.go_outside(court.get("outside"), client)
-            return DraftCheck(
-                str(draft), manuscript.text, list(check_linked_draft(batch, manuscript, client, progress))
-            )
-        return DraftCheck(str(draft), manuscript.text, list(check_draft(batch, manuscript, progress)))
+        client = self._resources.web_client(bool(court.get("allow_private")), cache)
+        batch.go_outside(court.get("outside"), client)
+        findings = linked.check_linked_draft(
+            batch, manuscript, linked.fetch_cited(manuscript, client, batch.scope.as_of), progress
+        )
+        return DraftCheck(str(draft), manuscript.text, list(findings))
 
     def check_answer(
         self,

@@ -3,6 +3,7 @@ from __future__ import annotations
 import click
 
 from claimcourt.cli.options import note, place, place_options, show_log
+from claimcourt.cli.outside import outside_options
 
 
 @click.command("serve", short_help="Open the reviewers' desk: web pages and an HTTP API.")
@@ -14,8 +15,18 @@ from claimcourt.cli.options import note, place, place_options, show_log
 @click.option(
     "--allow-host", multiple=True, metavar="NAME", help="A name that the server is reached by. Needs a token."
 )
+@click.option("--fetch", is_flag=True, help="Fetch the links that drafts cite, and pages that people add by address.")
+@outside_options
 @place_options
-def command(host: str, port: int, token: str | None, allow_host: tuple[str, ...]) -> None:
+def command(
+    host: str,
+    port: int,
+    token: str | None,
+    allow_host: tuple[str, ...],
+    fetch: bool,
+    outside: tuple[str, ...],
+    allow_private: bool,
+) -> None:
     """Serve pages for adding documents, checking claims and ruling on verdicts, and a JSON API under /v1.
 
     \b
@@ -25,10 +36,12 @@ def command(host: str, port: int, token: str | None, allow_host: tuple[str, ...]
     from claimcourt.locations import workspace_folder
     from claimcourt.web.desk import Desk
     from claimcourt.web.guard import Access
+    from claimcourt.web.outside import Outside
     from claimcourt.web.server import Server
 
     show_log()
     access = Access(host, token, allow_host)
-    server = Server(Desk(workspace_folder(place().workspace), place().corpus, place().device), access, port)
+    folder, allowed = workspace_folder(place().workspace), Outside(outside, fetch, allow_private)
+    server = Server(Desk(folder, place().corpus, place().device, allowed), access, port)
     note(f"The desk is at {server.url}. Press Ctrl-C to stop.")
     server.run()

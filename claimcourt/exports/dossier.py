@@ -10,6 +10,7 @@ from itertools import groupby
 from claimcourt.auditing import audit_verdict
 from claimcourt.corpora.places import described
 from claimcourt.corpora.store import stored_text
+from claimcourt.exports.remarks import queries_sent
 from claimcourt.exports.transcript import turns
 from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.results.verdicts import quotations
@@ -81,6 +82,10 @@ class Dossier:
             part = self._standing_for(exhibit["premise"])
             found.append(ShownExhibit(name, part, source, *weighed, exhibit.get("flags", ()), quoted))
         return sorted(found, key=lambda one: (not one.relied_on, -one.score))
+
+    @property
+    def sent_outside(self) -> list[str]:
+        return queries_sent(self.graph.all("lookup"))
 
     @property
     def rounds(self) -> list[tuple[str, list[tuple[Move, str]]]]:

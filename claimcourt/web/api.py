@@ -64,6 +64,12 @@ async def add_documents(
     return await desk.in_library(work)
 
 
+@router.post("/pages")
+async def add_pages(desk: AtDesk, body: schemas.Pages) -> IngestReport:
+    """Each becomes a document whose id is its address. The server must have been started with `--fetch`."""
+    return await desk.add_pages(body.addresses)
+
+
 @router.get("/documents")
 def list_documents(
     desk: AtDesk, text: str = "", source: str | None = None, offset: Offset = 0, limit: Limit = 100
@@ -136,7 +142,8 @@ async def check(desk: AtDesk, body: schemas.Check) -> Response:
             return workspace.check_answer(body.text, body.context, question=body.question, effort=body.effort).to_dict()
         with tempfile.TemporaryDirectory() as folder:
             (draft := Path(folder, "draft.md")).write_bytes(body.text.encode())
-            return {"findings": [one.to_dict() for one in workspace.check(draft, effort=body.effort).findings]}
+            done = workspace.check(draft, effort=body.effort, fetch_cited=desk.outside.fetch, **desk.outside.options)
+            return {"findings": [one.to_dict() for one in done.findings]}
 
     return _json(await desk.model_thread.do(work))
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import asyncio
 import logging
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request, Response, UploadFile
 
+from claimcourt.corpora.ingest import IngestReport
 from claimcourt.errors import InputError
 from claimcourt.exports.pages import html_report
 from claimcourt.outputs import VERDICT_COLUMNS, result_writer
@@ -28,6 +29,7 @@ from claimcourt.provenance.entries import header_of
 from claimcourt.web.library import Library
 from claimcourt.web.model_thread import BusyError, ModelThread, failure_of
 from claimcourt.web.notices import Notices
+from claimcourt.web.outside import Outside
 from claimcourt.web.uploads import HeldUploads, saved
 from claimcourt.workspace import Workspace
 
@@ -47,14 +49,20 @@ MEDIA = {
 
 
 class Desk:
-    def __init__(self, folder: Path, corpus: str = "default", device: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, corpus: str = "default", device: str | None = None, outside: Outside | None = None
+    ) -> None:
         self.folder, self.corpus, self.device = folder, corpus, device
+        self.outside = outside or Outside()
         self.checking: dict[str, asyncio.Task[None]] = {}  # drafts, by their ids
         self.notices, self.held = Notices(), HeldUploads()
         self.rechecked: Recheck | None = None  # the last, so far as it has got
         self._rechecking: asyncio.Task[Recheck] | None = None
         Config.load(folder)  # a bad setting is reported at the start, and not on every page
-        self.model_thread = ModelThread(Workspace(folder, corpus=corpus, device=device), Jobs(Storage(folder)), corpus)
+        with closing(Resources(folder, corpus, device)) as resources:
+            self.outside.require_settings(resources)
+        workspace = Workspace(folder, corpus=corpus, device=device)
+        self.model_thread = ModelThread(workspace, Jobs(Storage(folder)), corpus, self.outside)
 
     def workspace(self) -> Workspace:
         """For one request, and for nothing that needs a model."""
@@ -77,6 +85,10 @@ class Desk:
 
         return await self.model_thread.do(opened)
 
+    async def add_pages(self, addresses: Sequence[str]) -> IngestReport:
+        given, private = self.outside.submitted(addresses), self.outside.allow_private
+        return await self.model_thread.do(lambda workspace: workspace.ingest(given, allow_private=private))
+
     @property
     def is_rechecking(self) -> bool:
         return bool(self._rechecking and not self._rechecking.done())
@@ -87,7 +99,7 @@ class Desk:
         def steps(report: Recheck) -> Iterator[None]:
             with closing(Resources(self.folder, self.corpus, self.device)) as resources:
                 try:
-                    yield from recheck_steps(resources, report)
+                    yield from recheck_steps(resources, report, **self.outside.options)
                 except Exception as error:
                     log.debug("The recheck failed", exc_info=True)
                     report.failures.append(failure_of(error))
@@ -108,7 +120,7 @@ class Desk:
             with self.storage() as storage:
                 corpus = header_of(claim_record(storage, verdict_id)[1])["corpus"]
             with closing(Resources(self.folder, corpus["name"] if corpus else self.corpus, self.device)) as resources:
-                report = recheck(resources, lambda: None, verdict_id)
+                report = recheck(resources, lambda: None, verdict_id, **self.outside.options)
                 return report, current_verdict(resources, verdict_id, CurrentVerdicts(resources))
 
         return await self.model_thread.do(work)

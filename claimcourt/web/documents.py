@@ -9,6 +9,7 @@ from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
 
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.corpora.loading import KINDS
+from claimcourt.errors import ClaimcourtError
 from claimcourt.exports.layout import laid_out
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
 from claimcourt.web.desk import AtDesk
@@ -16,6 +17,7 @@ from claimcourt.web.library import Library
 from claimcourt.web.rendering import Paged, View, notice_of, page, redirect
 from claimcourt.web.schemas import Trust
 from claimcourt.web.uploads import saved
+from claimcourt.web.wording import for_a_page
 
 router = APIRouter(include_in_schema=False)
 
@@ -54,6 +56,15 @@ async def add(
 
     report, held = await desk.in_library(work)
     return redirect(request, "/documents", report=report, held=held)
+
+
+@router.post("/documents/pages")
+async def add_pages(request: Request, desk: AtDesk, addresses: Annotated[str, Form()] = "") -> Response:
+    lines = [line.strip() for line in addresses.splitlines() if line.strip()]
+    try:
+        return redirect(request, "/documents", report=await desk.add_pages(lines))
+    except ClaimcourtError as error:
+        return redirect(request, "/documents", problem=for_a_page(str(error)), addresses=addresses)
 
 
 @router.post("/documents/held/{name}")

@@ -6,9 +6,11 @@ import asyncio
 import logging
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from concurrent.futures import wait
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,11 +19,14 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
 from claimcourt.corpora.textfiles import storable
+from claimcourt.corpora.web.threads import in_background
 from claimcourt.errors import ClaimcourtError, InputError
 from claimcourt.exports.marked_draft import paragraphs
 from claimcourt.exports.marked_html import marked_html
 from claimcourt.exports.marked_word import write_marked_word
-from claimcourt.pipeline.drafts.findings import check_draft
+from claimcourt.pipeline.drafts.findings import Finding, check_draft
+from claimcourt.pipeline.drafts.linked import check_linked_draft, fetch_cited
+from claimcourt.pipeline.drafts.manuscripts import Manuscript
 from claimcourt.pipeline.drafts.stored import Draft, Drafts
 from claimcourt.pipeline.run.batch import Batch
 from claimcourt.pipeline.run.jobs import Jobs
@@ -29,6 +34,7 @@ from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.setup import set_up_court
 from claimcourt.web.desk import AtDesk, Desk, download
 from claimcourt.web.model_thread import BusyError, failure_of
+from claimcourt.web.outside import Outside
 from claimcourt.web.rendering import page, redirect
 from claimcourt.web.uploads import saved
 from claimcourt.web.wording import for_a_page
@@ -38,6 +44,7 @@ log = logging.getLogger(__name__)
 router = APIRouter(include_in_schema=False)
 
 _MOST_AT_ONCE = 8
+_GLANCE = 0.1  # seconds
 _PASTED = "Pasted draft.md"
 
 
@@ -60,7 +67,8 @@ async def add(
             saved([upload] if upload else []) as paths,
             tempfile.TemporaryDirectory() as own,
         ):
-            Jobs(storage).require_documents()
+            if not (desk.outside.sources or desk.outside.fetch):
+                Jobs(storage).require_documents()
             [path] = paths or [Path(own, _PASTED)]
             if not upload:
                 path.write_bytes(storable(text).encode())
@@ -150,10 +158,23 @@ def _steps(desk: Desk, draft: Draft) -> Iterator[None]:
             with tempfile.TemporaryDirectory() as folder:
                 manuscript = kept.begin(draft, kept.written(draft, Path(folder)))
             batch = Batch(resources, set_up_court(resources))
-            for number, finding in enumerate(check_draft(batch, manuscript, lambda: None)):
+            findings = yield from _findings(desk.outside, batch, manuscript)
+            for number, finding in enumerate(findings):
                 if not kept.note(draft, number, finding):
                     return
                 yield
         except Exception as error:
             log.debug("Draft %s failed", draft.id, exc_info=True)
             kept.fail(draft, failure_of(error))
+
+
+def _findings(outside: Outside, batch: Batch, manuscript: Manuscript) -> Generator[None, None, Iterator[Finding]]:
+    """Links are fetched on another thread, so that a slow site holds up no other request."""
+    if outside.sources or outside.fetch:
+        batch.go_outside(list(outside.sources), client := batch.resources.web_client(outside.allow_private))
+    if not outside.fetch:
+        return check_draft(batch, manuscript, lambda: None)
+    fetching = in_background(partial(fetch_cited, manuscript, client, None))
+    while not wait([fetching], _GLANCE).done:
+        yield
+    return check_linked_draft(batch, manuscript, fetching.result(), lambda: None)

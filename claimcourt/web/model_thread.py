@@ -16,6 +16,7 @@ from claimcourt.errors import ClaimcourtError
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results.verdicts import Verdict
 from claimcourt.pipeline.run.jobs import Job, Jobs
+from claimcourt.web.outside import Outside
 from claimcourt.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -45,9 +46,9 @@ class _Task:
 
 
 class ModelThread:
-    def __init__(self, workspace: Workspace, jobs: Jobs, corpus: str) -> None:
+    def __init__(self, workspace: Workspace, jobs: Jobs, corpus: str, outside: Outside) -> None:
         """From now on its thread alone uses the workspace and the jobs."""
-        self._workspace, self._jobs = workspace, jobs
+        self._workspace, self._jobs, self._outside = workspace, jobs, outside
         self._tasks: deque[_Task] = deque()
         self._batches: deque[Job] = deque(job for job in reversed(jobs.all(corpus)) if job.status in _UNFINISHED)
         self._steps: Iterator[None] | None = None
@@ -78,7 +79,7 @@ class ModelThread:
 
     async def verify(self, claim: Claim, **settings: Any) -> Verdict:
         claim.statement()
-        result: Verdict = await self._ask(_Task(claim=claim, settings=settings))
+        result: Verdict = await self._ask(_Task(claim=claim, settings=settings | self._outside.options))
         return result
 
     def take_up(self, job: Job) -> None:
@@ -146,11 +147,10 @@ class ModelThread:
                 return
             self._jobs.set_failure(job, None)
             claims = self._jobs.unfinished(job)
-            if all(one.context is None for one in claims.values()):
+            if not self._outside.sources and all(one.context is None for one in claims.values()):
                 self._jobs.require_documents()  # the batch's fault and not each row's, so that it can be tried again
-            for number, verdict in zip(
-                claims, self._workspace.verify_many(list(claims.values()), effort=job.effort), strict=True
-            ):
+            heard = self._workspace.verify_many(list(claims.values()), effort=job.effort, **self._outside.options)
+            for number, verdict in zip(claims, heard, strict=True):
                 self._jobs.finish(job, number, verdict)
                 yield
                 if self._jobs.is_cancelled(job):

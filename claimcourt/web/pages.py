@@ -48,6 +48,7 @@ def home(request: Request, desk: AtDesk) -> Response:
             Corpus(storage.db, desk.corpus).snapshot().require_documents()
             ready = True
     shown = batches if "all" in request.query_params else batches[:_RECENT_BATCHES]
+    ready = ready or bool(desk.outside.sources)
     values = {"ready": ready, "batches": shown, "older": len(batches) - len(shown), "kinds": KINDS}
     return page(request, "home.html", title="Check claims", **totals, **values)
 

@@ -30,7 +30,8 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
         settings = {**request.query_params, "page": None, _NOTICE: None, **changes}
         return f"?{urlencode({name: value for name, value in settings.items() if value})}"
 
-    shared = {"path": request.url.path, "corpus": request.app.state.desk.corpus, "link": link}
+    desk = request.app.state.desk
+    shared = {"path": request.url.path, "corpus": desk.corpus, "outside": desk.outside, "link": link}
     return HTMLResponse(_rendered(template, shared | {"notice": notice_of(request)} | values), status)
 
 

@@ -36,6 +36,10 @@ class StoredDocument(BaseModel):
     text: str
 
 
+class Pages(_Body):
+    addresses: list[Text]
+
+
 class NewTrust(_Body):
     trust: Trust
 

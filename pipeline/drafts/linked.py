@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.web.client import Client
@@ -32,14 +33,17 @@ class _Cited:
     is_missing: bool
 
 
+def fetch_cited(manuscript: Manuscript, client: Client, as_of: date | None) -> dict[str, Fetched]:
+    citations = (citation for one in statements(manuscript) if one.claim for citation in one.citations)
+    return fetch_all((one for citation in citations for one in addresses_in(citation)), client, as_of)
+
+
 def check_linked_draft(
-    batch: Batch, manuscript: Manuscript, client: Client, progress: Callable[[], None]
+    batch: Batch, manuscript: Manuscript, fetched: Mapping[str, Fetched], progress: Callable[[], None]
 ) -> Iterator[Finding]:
     said, scope = list(statements(manuscript)), batch.scope
     has_means = bool(scope.snapshots or batch.reach)
-    citations = [citation for one in said if one.claim for citation in one.citations]
-    fetched = fetch_all((one for citation in citations for one in addresses_in(citation)), client, scope.as_of)
-    catalogue = catalogue_of(batch) if citations else Catalogue((), lambda _: ())
+    catalogue = catalogue_of(batch) if any(one.claim and one.citations for one in said) else Catalogue((), lambda _: ())
     cited = [_cited(one, fetched, catalogue) for one in said]
     claims = [(_claim(one.claim, own, batch), own) for one, own in zip(said, cited, strict=True) if one.claim]
     heard = batch.run([claim for claim, own in claims if has_means or own.pages])

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from claimcourt.errors import InputError, NotFoundError
-from claimcourt.pipeline.drafts.findings import DraftCheck, Finding
+from claimcourt.pipeline.drafts.findings import DraftCheck, Finding, Link
 from claimcourt.pipeline.drafts.manuscripts import Manuscript, read_manuscript
 from claimcourt.pipeline.drafts.statements import statements
 from claimcourt.pipeline.results.verdicts import Verdict
@@ -84,6 +84,7 @@ class Drafts:
         """Returns whether the draft is still there."""
         kept = {name: getattr(finding, name) for name in _KEPT}
         kept["reason"] = "" if finding.verdict_id else finding.reason
+        kept["links"] = list(map(asdict, finding.links))
         kept["elsewhere"] = finding.elsewhere and finding.elsewhere.verdict_id
         with self._db as db:
             query = "INSERT OR REPLACE INTO draft_findings SELECT id, ?, ? FROM drafts WHERE id = ?"
@@ -102,7 +103,16 @@ class Drafts:
         verdicts = {name: stored_verdict(self._storage, name) for name in names}
         newer = {one.superseded_by for one in verdicts.values() if one.superseded_by}
         verdicts |= {name: stored_verdict(self._storage, name) for name in newer}
-        findings = [Finding(**one | {"elsewhere": verdicts.get(one["elsewhere"])}) for one in kept]
+        findings = [
+            Finding(
+                **one
+                | {
+                    "elsewhere": verdicts.get(one["elsewhere"]),
+                    "links": [Link(**link) for link in one.get("links", ())],
+                }
+            )
+            for one in kept
+        ]
         return DraftCheck(draft.name, text, [_explained(one, verdicts) for one in findings])
 
 
