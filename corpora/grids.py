@@ -74,7 +74,7 @@ def csv_grid(path: Path, headers: Collection[str] = (), encoding: str | None = N
             problem = f"{path.name} row {number + 1} is not valid CSV ({error})"
             raise InputError(f"{problem}. Check its quotation marks.") from error
 
-    return Grid(reported(rows(), path.name, "rows"), separator=separator)
+    return Grid(reported(rows(), path.name, "rows read", streamed=True), separator=separator)
 
 
 def _records(source: Iterator[str], separator: str) -> Iterator[list[str]]:

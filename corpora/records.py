@@ -51,7 +51,7 @@ def jsonl_records(path: Path, main: Sequence[str], encoding: str | None = None) 
 
 
 def _line_records(path: Path, encoding: str | None) -> Iterator[Record]:
-    for number, line in enumerate(reported(lines(path, encoding=encoding), path.name, "lines"), 1):
+    for number, line in enumerate(reported(lines(path, encoding=encoding), path.name, "lines read", streamed=True), 1):
         if line.strip():
             where = f"{path.name} line {number}"
             try:

@@ -6,14 +6,17 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from claimcourt.corpora.documents import Document, Passage, sha256
 from claimcourt.corpora.embedding import Embedder
+from claimcourt.corpora.pace import reported
 from claimcourt.corpora.snapshot import Snapshot, unknown_document
 from claimcourt.corpora.splitting import passages
 from claimcourt.corpora.tables import Table
 from claimcourt.errors import WorkspaceError
 
+_MANY = 1000  # passages, which is more than ordinary documents come to between commits
 _PASSAGES_PER_STEP = 512
 _DOCUMENTS_PER_STEP = 100
 
@@ -157,7 +160,8 @@ class Corpus:
         """Only those never seen, a step at a time, so that an interruption in a long document loses little."""
         texts = {self._vector_key(passage): passage.titled_text for passage in wanted}
         new = [key for key in texts if not self._db.execute("SELECT 1 FROM vectors WHERE key = ?", (key,)).fetchone()]
-        for keys in (new[start : start + _PASSAGES_PER_STEP] for start in range(0, len(new), _PASSAGES_PER_STEP)):
+        waiting = reported(new, "A long document", f"of {len(new):,} passages") if len(new) > _MANY else iter(new)
+        while keys := list(islice(waiting, _PASSAGES_PER_STEP)):
             vectors = [row.astype("<f4").tobytes() for row in embedder.embed([texts[key] for key in keys])]
             with self._db:
                 self._db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", zip(keys, vectors, strict=True))

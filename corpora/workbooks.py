@@ -163,7 +163,9 @@ def _old_grids(path: Path, as_printed: bool) -> Iterator[Grid]:
 
 def _rows(path: Path, values: Values, merges: Sequence[Area], links: dict[tuple[int, int], str]) -> Rows:
     rows = _repeated(_texts(_counted(path, values), links), merges) if merges else _texts(_counted(path, values), links)
-    return reported(((number, cells) for number, cells in rows if any(map(str.strip, cells))), path.name, "rows")
+    return reported(
+        ((number, cells) for number, cells in rows if any(map(str.strip, cells))), path.name, "rows read", streamed=True
+    )
 
 
 def _counted(path: Path, values: Values) -> Values:

@@ -1,9 +1,12 @@
-"""How the cost of reading a file grows with its size, and that of a batch with its rows. Run nothing else meanwhile."""
+"""Whether awkward files are read right, and how the cost of reading a file or a batch grows with its size."""
 
 from __future__ import annotations
 
 import csv
 import json
+import re
+import shutil
+import subprocess
 import tempfile
 import textwrap
 import time
@@ -20,11 +23,13 @@ from commands import claimcourt
 from public_sets import arguments, rows
 from reportlab.pdfgen.canvas import Canvas
 
+from claimcourt import Workspace
 from claimcourt.corpora.loading import Filed, Loader
 from claimcourt.corpora.splitting import sentence_spans
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-KINDS = ("pdf", "docx", "pptx", "xlsx", "csv", "html", "md", "txt", "eml", "json", "jsonl")
+KINDS = ("pdf", "docx", "pptx", "xlsx", "csv", "html", "md", "txt", "eml", "json", "jsonl", "xml", "rst", "tex", "srt")
+SAVED_FROM = {"docx": ("doc", "rtf", "odt", "epub"), "xlsx": ("xls", "ods"), "pptx": ("ppt", "odp")}  # by LibreOffice
 TEXTS = (100, 1000)
 CLAIMS = (10_000, 100_000)
 
@@ -63,6 +68,14 @@ def save(path: Path, texts: Sequence[str]) -> None:
             path.write_bytes(message.as_bytes())
         case ".html":
             path.write_text("".join(f"<div><h2>Part</h2><p>{escape(text)}</p></div>" for text in texts), "utf-8")
+        case ".xml":
+            path.write_text(f"<article>{''.join(f'<p>{escape(text)}</p>' for text in texts)}</article>", "utf-8")
+        case ".rst" | ".tex":
+            path.write_text("\n\n".join(re.sub(r"[^\w .,]|_", "", text) for text in texts), "utf-8")
+        case ".srt":
+            starts = (f"00:{second // 60:02}:{second % 60:02}" for second in range(len(texts)))
+            cues = (f"1\n{at},000 --> {at},900\n{text}\n" for at, text in zip(starts, texts, strict=True))
+            path.write_text("\n".join(cues), "utf-8")
         case ".json":
             path.write_text(json.dumps(texts), "utf-8")
         case ".jsonl":
@@ -86,8 +99,38 @@ def time_documents(texts: Sequence[str], folder: Path) -> None:
         paths = [folder / f"{count}.{kind}" for count in TEXTS]
         for path, count in zip(paths, TEXTS, strict=True):
             save(path, texts[:count])
-        _, small, large = map(seconds_to_read, (paths[0], *paths))  # the first run imports the parser
-        print(f"{kind}: {small:.2f} s, then {large:.2f} s, {large / small:.1f} times", flush=True)
+        compare(*paths)
+        for other in SAVED_FROM.get(kind, ()) if shutil.which("soffice") else ():
+            converting = ["soffice", "--headless", "--convert-to", other, "--outdir", folder, *paths]
+            subprocess.run(converting, check=True, capture_output=True)
+            compare(*(path.with_suffix(f".{other}") for path in paths))
+
+
+def compare(smaller: Path, larger: Path) -> None:
+    _, small, large = map(seconds_to_read, (smaller, smaller, larger))  # the first run imports the parser
+    print(f"{smaller.suffix[1:]}: {small:.2f} s, then {large:.2f} s, {large / small:.1f} times", flush=True)
+
+
+def count_read_right(folder: Path) -> None:
+    """Each case says what the stored text must and must not hold, or what verdict an answer should get."""
+    wrong, cases = [], rows(folder / "cases.jsonl")
+    for case in cases:
+        if "expect_verdict" in case:
+            [row] = rows(folder / case["file"])
+            with tempfile.TemporaryDirectory() as scratch, Workspace(scratch) as workspace:
+                checked = workspace.check_answer(row["answer"], row["context"], question=row["question"])
+            wrong += [case["file"]] * (checked.verdict != case["expect_verdict"])
+            continue
+        found = Loader(folder / "workspace", lambda *_: False).read([folder / case["file"]])
+        lines = [line for one in found if isinstance(one, Filed) for line in one.document.text.split("\n") if line]
+        text = " ".join(lines)
+        is_right = (
+            all(words in text for words in case["must_contain"])
+            and not any(words in text for words in case["must_not_contain"])
+            and all(any(all(word in line for word in words) for line in lines) for words in case["same_line"])
+        )
+        wrong += [case["file"]] * (not lines or not is_right)
+    print(f"{len(cases) - len(wrong)} of {len(cases)} are read right", *wrong, sep="\n")
 
 
 def time_batches(folder: Path) -> None:
@@ -105,9 +148,11 @@ def time_batches(folder: Path) -> None:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("parts", nargs="+", choices=("documents", "batches"))
+    parser.add_argument("parts", nargs="+", choices=("misread", "documents", "batches"))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        if "misread" in args.parts:
+            count_read_right(args.data / "misread")
         if "documents" in args.parts:
             time_documents([row["text"] for row in rows(args.data / "scifact" / "corpus.jsonl")], Path(scratch))
         if "batches" in args.parts:

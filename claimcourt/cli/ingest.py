@@ -33,7 +33,7 @@ from claimcourt.cli.outside import PathOrUrl, allow_private_option
 @cluster_options
 @place_options
 def command(paths: tuple[Path | str, ...], **settings: Any) -> None:
-    """Add files, or folders of them: PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown, text, EML, JSON and JSONL.
+    """Add files, or folders of them: PDF, Office, OpenDocument, CSV, HTML, text, email, pictures, JSON and more.
 
     Unchanged documents cost nothing. A row with a text column is a document, and its other columns become metadata.
     A table without one is a single document. Exits 1 if some file can't be read; the rest go in.

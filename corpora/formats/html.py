@@ -11,6 +11,7 @@ from claimcourt.corpora import limits
 from claimcourt.corpora.formats import clutter
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.formats.headless import add_grid
+from claimcourt.corpora.pace import reported
 from claimcourt.corpora.packages import blaming
 from claimcourt.corpora.table_layout import Merged
 from claimcourt.corpora.textfiles import whole_text
@@ -54,7 +55,7 @@ def read(path: Path) -> ExtractedText:
 def parsed(markup: str, path: Path) -> Any:
     from lxml import html
 
-    limits.require_few_tags(str(path), markup.count("<"))
+    limits.require_few_tags(str(path), markup.count("<"), limits.PAGE_TAGS)
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True)
     page = html.document_fromstring(markup.replace("\0", "").encode(errors="replace") + b"<p></p>", parser)
     level = [page]
@@ -87,7 +88,7 @@ def _numeral(number: int, kind: str | None) -> str:
 
 def add_html(extracted: ExtractedText, root: Any) -> None:
     _write_out_looks(root)
-    for piece in _pieces(root):
+    for piece in reported(_pieces(root), "A long document", "paragraphs read"):
         if isinstance(piece, str):
             extracted.add(piece)
         elif piece.tag in _HEADINGS:

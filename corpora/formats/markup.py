@@ -85,7 +85,7 @@ def read_xml(path: Path, encoding: str | None) -> ExtractedText:
     from lxml import etree, html
 
     source, extracted = whole_text(path, encoding, is_markup=True), ExtractedText()
-    limits.require_few_tags(str(path), source.count("<"))
+    limits.require_few_tags(str(path), source.count("<"), limits.PAGE_TAGS)
     try:
         root = xml_of(re.sub(r"\A\s*<\?xml[^<>]*>", "", source).encode())
     except etree.XMLSyntaxError as error:

@@ -22,7 +22,7 @@ def read(path: Path) -> ExtractedText:
         raise InputError(f"{path} is a picture. To read it, {ocr.INSTALL}.")
     extracted = ExtractedText()
     with blaming(path, "picture"), warnings.catch_warnings(action="ignore"):
-        pages = list(reported(_pages(path), path.name, "pages"))
+        pages = list(reported(_pages(path), path.name, "pages read"))
     add_pages(extracted, pages)
     if not extracted.text:
         raise InputError(f"{path} is a picture with no readable text.")

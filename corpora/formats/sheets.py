@@ -31,7 +31,7 @@ def add_sheet(extracted: ExtractedText, rows: Rows, sheet: str | None, path: Pat
             for part in (*([row] for row in block[:start]), block[start:]):
                 top = [cells for _, cells in part[:HEADER_WITHIN]]
                 headless = len(top) > 1 and not _is_bold_over(*top[:2]) and is_headless(top)
-                counted = reported(part, path.name, "rows")
+                counted = reported(part, path.name, "rows laid out")
                 add_table(extracted, counted, sheet, numbered=True, headless=headless, name=str(path))
 
 

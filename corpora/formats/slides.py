@@ -15,6 +15,7 @@ from claimcourt.corpora.formats.headless import add_grid
 from claimcourt.corpora.formats.html import add_html, parsed
 from claimcourt.corpora.formats.legacy import legacy_markup
 from claimcourt.corpora.formats.reading_order import Box, in_reading_order
+from claimcourt.corpora.pace import reported
 from claimcourt.corpora.packages import blaming, opening_package, xml_of
 from claimcourt.corpora.table_layout import Merged
 from claimcourt.corpora.typography import raised
@@ -32,7 +33,7 @@ def read_slides(path: Path) -> ExtractedText:
     with opening_package(path, "PowerPoint file"), path.open("rb") as file:
         slides = Presentation(file).slides
         _require_few(len(slides), path)
-        for number, slide in enumerate(slides, 1):
+        for number, slide in enumerate(reported(slides, path.name, "slides read"), 1):
             title = slide.shapes.title
             _begin(extracted, number, " ".join(_paragraphs(title.element)) if title is not None else "")
             _add_shapes(extracted, [shape for shape in slide.shapes if shape != title])

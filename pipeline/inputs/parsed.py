@@ -10,6 +10,7 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 from weakref import finalize
 
+from claimcourt.corpora.pace import reported
 from claimcourt.pipeline.inputs.claims import Claim, Layout, Unreadable
 
 CHECKED_AGAINST = "checked_against"
@@ -33,7 +34,7 @@ class ParsedRows:
         self._kept = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         finalize(self, self._kept.close)
         some, size = [], 0
-        for row in rows:
+        for row in reported(rows, "The file", "rows read"):
             self._note(row)
             some.append(row)
             size += sum(len(one) for one in (row.text, *row.columns.values()) if isinstance(one, str | list))

@@ -54,7 +54,7 @@ def table_records(file: RowFile, usual: Sequence[str]) -> Iterator[Record]:
         return json_records(path, main, file.encoding)
     if kind == ".jsonl":
         return jsonl_records(path, main, file.encoding)
-    numbered = enumerate(reported(lines(path, encoding=file.encoding), path.name, "lines"), 1)
+    numbered = enumerate(reported(lines(path, encoding=file.encoding), path.name, "lines read", streamed=True), 1)
     return (Record(number, f"{path.name} line {number}", {main[0]: line}) for number, line in numbered if line.strip())
 
 

@@ -47,7 +47,7 @@ def read(path: Path) -> ExtractedText:
     extracted = ExtractedText()
     with PDFIUM, blaming(path, "PDF"), _opened(path) as document:
         stated = tidy(document.get_metadata_value("Title"))
-        found = list(reported((_page(document, n, path) for n in range(1, len(document) + 1)), path.name, "pages"))
+        found = list(reported((_page(document, n, path) for n in range(1, len(document) + 1)), path.name, "pages read"))
     pages = [one for one in found if isinstance(one, Page)]
     faults = {number: one for number, one in enumerate(found, 1) if isinstance(one, str)}
     extracted.title = _title(stated, pages)
