@@ -130,7 +130,8 @@ def _write_notes(page: Any) -> None:
         if (name := link.get("href")) in notes:
             if name not in numbers:
                 numbers[name] = len(numbers) + 1
-                first = notes[name][0] if len(notes[name]) and not (notes[name].text or "").strip() else notes[name]
+                note = notes[name]
+                first = note[0] if len(note) and note[0].tag != "a" and not (note.text or "").strip() else note
                 first.text = f"[^{numbers[name]}]: {first.text or ''}"
             link.clear(keep_tail=True)
             link.tag, link.text = "span", f"[^{numbers[name]}]"

@@ -12,7 +12,7 @@ from claimcourt.retrievers.sources.contract import Query
 
 
 class LlamaRetriever:
-    url = None
+    url: str | None = None
     pages = 8
 
     def __init__(self, retriever: Any) -> None:

@@ -109,6 +109,13 @@ def test_links_in_a_word_file_and_its_footnotes_count(check, site):
     assert [one.verdict for one in check(Path("draft.docx"))] == ["SUPPORTED", "REFUTED"]
 
 
+@pytest.mark.parametrize("note", ['<a href="{}">Survey</a>', '<p>See <a href="{}">it</a>.</p>', "{}"])
+def test_a_web_pages_footnotes_count(check, site, write, note):
+    site.pages["/a"], noted = article(FREE), note.format(f"{site.url}/a")
+    page = f'<p>{FREE}<sup><a href="#n">1</a></sup></p><h2>Notes</h2><ol><li id="n">{noted}</li></ol>'
+    assert [one.citation for one in check(write("draft.html", page))] == ["confirmed"]
+
+
 def test_a_private_link_is_not_fetched_and_the_finding_says_why(models, site, configure, cli, write):
     configure()
     site.pages["/a"] = article(FREE)
