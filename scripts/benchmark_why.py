@@ -124,12 +124,15 @@ def covers(got: Verdict, span: Span) -> bool:
 
 def changed_words(data: Path, workspace: Path, split: str, limit: int) -> Iterator[Row]:
     cases = list(near_misses(data, split, limit))
-    verdicts = batch_of(without_corpus(workspace), "standard").run(claim for *_, claim in cases)
-    for (kind, true, claim), got in zip(cases, verdicts, strict=True):
+    batch = batch_of(without_corpus(workspace), "standard")
+    twins = list(batch.run([Claim(true, context=claim.context) for _, true, claim in cases]))
+    for (kind, true, claim), twin, got in zip(cases, twins, batch.run([one for *_, one in cases]), strict=True):
         span = changed(true, claim.text)
         yield {
             "hit": covers(got, span),
             "kind": kind,
+            "true_passes": twin.verdict == SUPPORTED,
+            "verdict_id": got.verdict_id,
             "changed": claim.text[slice(*span)],
             **{"verdict": got.verdict, "claim": got.claim, "words": got.why.claim_words, "reason": got.reason},
             "quote": got.why.quote and got.why.quote.text,
@@ -157,12 +160,12 @@ def report_quotations(name: str, found: Sequence[Row]) -> None:
     )
 
 
-def report_near_misses(found: Sequence[Row]) -> None:
+def report_near_misses(title: str, found: Sequence[Row]) -> None:
     caught = [one for one in found if one["verdict"] != SUPPORTED]
     hits = [one for one in caught if one["hit"]]
     narrow = sum(2 * len(one["words"]) <= len(one["claim"]) for one in hits)
     kinds, covered = (Counter(one["kind"] for one in some) for some in (caught, hits))
-    print(f"near misses: {len(caught)} of {len(found)} not passed; changed words covered in {len(hits)}")
+    print(f"{title}: {len(caught)} of {len(found)} not passed; changed words covered in {len(hits)}")
     print(f"  by half of the claim or less in {narrow};", *(f"{one} {covered[one]}/{kinds[one]}" for one in kinds))
 
 
@@ -198,7 +201,9 @@ def main() -> None:
     if args.sets[1:]:
         report_quotations("pooled", pooled)
     if args.near_misses:
-        report_near_misses(keep("near-misses", changed_words(*places, split, args.near_misses)))
+        report_near_misses("near misses", found := keep("near-misses", changed_words(*places, split, args.near_misses)))
+        # Otherwise the claim has other faults than the one that was made, and naming one of them is no error.
+        report_near_misses("those whose true claim passes", [one for one in found if one["true_passes"]])
     if args.answers:
         report_spans(keep("ragtruth", marked_spans(*places, split, args.answers)))
 

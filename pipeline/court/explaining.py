@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import partial
+from functools import cache, partial
 
 from claimcourt.corpora import json_text
 from claimcourt.corpora.embedding import Embedder
 from claimcourt.corpora.splitting import Span
-from claimcourt.pipeline.court.differences import Read, differing, unstated
+from claimcourt.pipeline.court.claim_phrases import Read
+from claimcourt.pipeline.court.differences import differing
 from claimcourt.pipeline.court.extracts import Extractor
 from claimcourt.pipeline.court.hearing import Hearing, quoted
+from claimcourt.pipeline.court.omissions import unstated
 from claimcourt.pipeline.court.seats import Seat
 from claimcourt.provenance.entries import Cited, ExhibitId, Finding, Passage, Premise, Ruled, Why, WorkedSum
 from claimcourt.provenance.reasons import objection_to
@@ -125,7 +127,7 @@ class Explainer:
         words = objection["detail"] if objection else None
         if nearest and not objection:
             read = " ".join(one["text"] for one in self._graph.readings(self._graph[nearest]))
-            words = unstated(premise["text"], read, self._reader(nearest, spans[:2]))
+            words = unstated(premise["text"], read, self._reader(nearest, spans[:3]))
         why["claim_words"] = self._in_claim(words or premise["text"])
         return why
 
@@ -148,7 +150,7 @@ class Explainer:
 
     def _reader(self, exhibit: ExhibitId, spans: Sequence[Span]) -> Read | None:
         text = reading_text(self._hearing.excerpts[exhibit].document, spans)
-        return next((partial(self._hearing.chances, seat, text) for seat in self._local.values()), None)
+        return next((cache(partial(self._hearing.chances, seat, text)) for seat in self._local.values()), None)
 
     def _extractor(self, exhibit: ExhibitId) -> Extractor:
         return Extractor(self._hearing, self._graph[exhibit], self._local)

@@ -189,3 +189,18 @@ def test_real_readers_find_the_words_that_differ(harbour, claim, pair):
     verdict = harbour.verify(claim)
     assert verdict.why.claim_words == pair[0] and pair[1] in verdict.why.source_words
     assert harbour.audit(verdict.verdict_id).passed
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "pair"),
+    [
+        ("Backups are kept for 90 days.", "Backups are taken nightly and kept for 35 days.", ("90 days", "35 days")),
+        (
+            "The divers did not find the wreck.",
+            "The divers discovered the wreck in May.",
+            ("did not find", "discovered"),
+        ),
+    ],
+)
+def test_real_readers_pair_words_of_like_sense(harbour, claim, source, pair):
+    assert words(harbour.verify(Claim(claim, context=source))) == pair
