@@ -13,9 +13,11 @@ from claimcourt.corpora.places import place_at
 
 _NUMBERED = re.compile(
     r"^[ \t]{0,8}(?:#{1,6} +)?[*_]{0,2}(?:(?P<word>(?i:section|clause|article)|§) ?)?"
-    r"(?P<number>\d{1,3}(?:\.\d{1,3}){0,4})(?P<stop>[.):]?)[*_]{0,2}[ \t]+(?=[*_\"“(]{0,3}[^\W\d_a-z])",
+    r"(?P<number>\d{1,3}(?:\.\d{1,3}){0,4})(?P<stop>[.):]?)[*_]{0,2}[ \t]+(?=[*_\"“(]{0,3}(?P<first>[^\W\d_]))",
     re.M,
 )
+_IN_CAPITALS = re.compile(r"[^a-z\n]{4,100}$", re.M)
+_OPENS_AN_ITEM = re.compile(r"(?:[:;–—-]|; (?:and|or|and/or))\s*\Z")
 _LETTERED = re.compile(r"[ \t]{0,12}(\((?:[a-z]|[ivx]{1,4})\))\s")
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
 # Their text is stored a paragraph at a time, so its lines are not the file's.
@@ -70,7 +72,10 @@ def _sections(text: str) -> list[_Section]:
 
 def _numbered(text: str) -> Iterator[_Section]:
     for line in _NUMBERED.finditer(text):
-        if line["word"] or line["stop"] or "." in line["number"] or "#" in line[0]:
+        is_marked = line["word"] or line["stop"] or "." in line["number"] or "#" in line[0]
+        # A line that a wrap has left opening with "4.2 million" comes after no colon or semicolon.
+        is_start = not line["first"].islower() or _OPENS_AN_ITEM.search(text, max(line.start() - 20, 0), line.start())
+        if is_start and (is_marked or _IN_CAPITALS.match(text, line.end())):
             yield _Section(line.start(), tuple(map(int, line["number"].split("."))))
 
 

@@ -114,6 +114,14 @@ def test_a_place_is_a_numbered_section_or_else_a_line(sought, place):
     assert described(findable_place(Document("lease", LEASE), LEASE.index(sought))) == place
 
 
+@pytest.mark.parametrize(
+    ("sought", "place"), [("were paid", "1.1"), ("SCOPE", "2"), ("no duty", "2.1"), ("no warranty", "2.2")]
+)
+def test_a_section_may_be_headed_in_capitals_and_a_clause_go_on_from_its_lead_in(sought, place):
+    text = "1 FEES\n1.1 In all,\n1.2 million were paid.\n2 SCOPE\nWe agree:\n2.1 no duty; and\n2.2 no warranty."
+    assert findable_place(Document("terms", text), text.index(sought)) == {"section": place}
+
+
 def test_a_pdf_s_place_has_its_page_and_section(empty):
     clauses = [(72, 700, "4.1 The quay is open."), (72, 660, "4.2 The ferry is not free.")]
     empty.ingest(made_files.pdf("terms.pdf", [(72, 500, "These are the terms of carriage.")], clauses))
