@@ -10,6 +10,7 @@ from typing import Any
 
 from claimcourt.corpora.snapshot import Snapshot
 from claimcourt.errors import InputError, RecordError
+from claimcourt.pipeline.court.options import LLM_SEAT
 from claimcourt.pipeline.court.searches import searches_for
 from claimcourt.pipeline.inputs.claims import Claim
 from claimcourt.pipeline.results import verdicts
@@ -21,6 +22,7 @@ from claimcourt.pipeline.run.setup import set_up_court
 from claimcourt.pipeline.run.staleness import changed_sources
 from claimcourt.pipeline.storage.records import intact_record
 from claimcourt.provenance.entries import Entry, Header, header_of
+from claimcourt.provenance.record import MILLION
 
 _SAME_SETTINGS = ("topology", "sparse", "quorum", "watermark", "figures", "defences", "tolerate")
 
@@ -161,9 +163,13 @@ def _newer_documents(
 
 
 def _court_of(header: Header) -> list[Any]:
-    settings = header["settings"]
-    named = [seat["name"] for seat in settings["seats"] if seat.get("kind") != "figures"]
+    settings, referral = header["settings"], header.get("referral", {})
+    everyone = [seat["name"] for seat in settings["seats"] if seat.get("kind") != "figures"]
+    named = [name for name in everyone if name != referral.get("seat")]
     options = {name: settings.get(name) for name in _SAME_SETTINGS}
+    # A record has no model's address, so for one that was given without a name, config.toml's `llm` stands in.
+    options["llm"] = None if LLM_SEAT in everyone else referral.get("seat", "none")
+    options["llm_below"] = referral["below"] / MILLION if referral else None
     options |= {"protocol": header["protocol"], "gate": settings.get("gated", True)}
     options["seats"] = "auto" if settings.get("gate_chooses_seats") else named
     return [settings["effort"], settings["rounds"] > 0, header.get("as_of"), options, "outside" in header]

@@ -7,7 +7,7 @@ import pytest
 from chat_double import Raw, opinion
 from doubles import WordReader
 
-from claimcourt import ClaimcourtError
+from claimcourt import ClaimcourtError, Document
 
 CLEAR, DOUBTFUL, PASSAGE = "The ferry runs on Sundays.", "The tower has a light.", "The tower has a lamp."
 
@@ -97,3 +97,13 @@ def test_config_toml_can_name_one_of_its_seats_and_none_turns_that_off(town, ser
 def test_no_one_model_has_the_last_word_where_bad_seats_are_tolerated(town, llm):
     with pytest.raises(ClaimcourtError, match="Name 'llm' in `seats`"):
         town.verify(CLEAR, llm=llm, tolerate=1)
+
+
+@pytest.mark.parametrize("is_in_config", [True, False])
+def test_a_recheck_asks_the_model_again_only_if_config_toml_names_it(town, server, llm, cli, write, is_in_config):
+    if is_in_config:
+        write(".claimcourt/config.toml", f"llm = 'expert'\n[seat.expert]\nmodel = 'words'\nurl = '{server.url}'\n")
+    cli("verify", "--claim", DOUBTFUL, *(() if is_in_config else ("--llm", llm)))
+    town.ingest(Document("tower", f"The tower is tall. {PASSAGE}", "Tower"))
+    changed = "NOT_ENOUGH_INFO" in cli("recheck").output
+    assert (changed, len(server.requests)) == ((False, 2) if is_in_config else (True, 1))
