@@ -12,6 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib import import_module, metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -222,7 +223,11 @@ def _packages() -> Said:
         faults = ", ".join(f"{one.name} is {found[one] or 'missing'}" for one in wrong)
         return "problem", f"{faults}. Run: pip install " + " ".join(f'"{one}"' for one in wrong)
     import_module("tantivy")
-    return "ok", ", ".join(f"{name} {_version(name)}" for name in ("claimcourt", *_SHOWN))
+    versions = ", ".join(f"{name} {_version(name)}" for name in ("claimcourt", *_SHOWN))
+    torch = find_spec("torch")
+    if sys.dont_write_bytecode and torch and torch.cached and not Path(torch.cached).exists():
+        return "note", f"{versions}. Python compiles them at every start, which is slow. Unset PYTHONDONTWRITEBYTECODE."
+    return "ok", versions
 
 
 def _extras() -> Said:

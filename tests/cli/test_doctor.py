@@ -80,3 +80,10 @@ def test_an_old_or_missing_package_gets_the_command_that_mends_it(doctor, monkey
 def test_a_damaged_workspace_is_a_problem_and_no_traceback(doctor, write, name, content, subject, step):
     write(f".claimcourt/{name}", content)
     assert step in doctor(status=1)[subject]
+
+
+def test_a_python_that_keeps_no_bytecode_is_noted(doctor, monkeypatch):
+    monkeypatch.setattr(metadata, "requires", lambda _: [])
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    monkeypatch.setattr("claimcourt.doctor.find_spec", lambda _: namedtuple("spec", "cached")("absent.pyc"))
+    assert doctor()["Packages"].endswith("Unset PYTHONDONTWRITEBYTECODE.")
