@@ -14,6 +14,7 @@ import pytest
 from claimcourt import ClaimcourtError, Document, Workspace
 from claimcourt.corpora import dense
 from claimcourt.corpora.faiss_process import FaissProcess
+from claimcourt.pipeline.models.precision import precision_for
 
 AS_ON_MACOS = """
 import sys
@@ -96,3 +97,11 @@ def test_a_workspace_needs_no_link_of_either_kind(empty, monkeypatch):
     with Workspace("restored") as restored:
         restored.restore("backup.zip")
         assert (verdict.verdict, restored.audit(verdict.verdict_id).passed) == ("SUPPORTED", True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "chosen"),
+    [("avx2 avx512f", "float32"), ("avx2 avx_vnni", "int8"), ("avx512_vnni avx512_bf16", "bfloat16"), ("", "float32")],
+)
+def test_a_coarser_precision_is_chosen_only_where_the_processor_has_instructions_for_it(flags, chosen):
+    assert precision_for(set(flags.split())) == chosen

@@ -19,6 +19,7 @@ from claimcourt.errors import InputError, ModelError
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 _NATIVE_BFLOAT16 = {"avx512_bf16", "amx_bf16"}
+_NATIVE_INT8 = {"avx512_vnni", "avx_vnni"}
 _DEVICE = re.compile(r"auto|cpu|mps|cuda(?::\d{1,2})?")
 _MALLOC_TRIM_THRESHOLD, _MALLOC_MMAP_THRESHOLD = -1, -3
 
@@ -64,10 +65,13 @@ def checked_device(name: object) -> str:
 
 @cache
 def best_precision() -> str:
-    """For the processor. Bfloat16 is several times slower than float32 where it is only emulated."""
     cpuinfo = Path("/proc/cpuinfo")
-    flags = set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
-    return "bfloat16" if _NATIVE_BFLOAT16 & flags else "int8" if "avx2" in flags else "float32"
+    return precision_for(set(cpuinfo.read_text().split()) if cpuinfo.exists() else set())
+
+
+def precision_for(flags: set[str]) -> str:
+    """Where they are only emulated, bfloat16 is several times slower, and int8 gains too little for its error."""
+    return "bfloat16" if _NATIVE_BFLOAT16 & flags else "int8" if _NATIVE_INT8 & flags else "float32"
 
 
 def _may_have_gpu() -> bool:
