@@ -20,6 +20,8 @@ from claimcourt.pipeline.models.int8 import Int8Linear
 
 Layer = Callable[[Tensor], Tensor]
 
+_ROWS_AT_ONCE = 128  # an adapter is merged in float32, in blocks that stay in the processor's cache
+
 
 class Layers(Protocol):
     config: dict[str, Any]
@@ -66,17 +68,19 @@ class StoredLayers:
         made = self._own if any(f"{name}.lora_A.weight" in self._changes for name in names) else self._shared
         with self._loading:
             if names not in made:
-                centre = self._centres.get(names[0])
-                made[names] = self.exact(*names) if centre is None else Int8Linear(*self._joined(names), centre)
+                if (centre := self._centres.get(names[0])) is None:
+                    made[names] = self.exact(*names)
+                else:
+                    made[names] = Int8Linear(*self._joined(names, torch.float32), centre)
         return made[names]
 
     def exact(self, *names: str) -> Layer:
-        weight, bias = map(self._placed, self._joined(names))
+        weight, bias = map(self._placed, self._joined(names, self._dtype))
         return partial(functional.linear, weight=weight, bias=bias)
 
     def norm(self, name: str) -> Layer:
         if (name,) not in self._shared:
-            weight, bias = (self._placed(self._read(f"{name}.{part}")) for part in ("weight", "bias"))
+            weight, bias = map(self._placed, self._joined((name,), self._dtype))
             settings = {"weight": weight, "bias": bias, "eps": self.config["layer_norm_eps"]}
             self._shared[name,] = partial(functional.layer_norm, normalized_shape=weight.shape, **settings)
         return self._shared[name,]
@@ -86,16 +90,23 @@ class StoredLayers:
         rows = _mapped(self._file, f"{name}.weight")
         return lambda numbers: self._placed(rows[numbers])
 
-    def _joined(self, names: tuple[str, ...]) -> tuple[Tensor, Tensor]:
-        weights = [self._read(f"{name}.weight") for name in names]
-        for name, weight in zip(names, weights, strict=True):
-            if f"{name}.lora_A.weight" in self._changes:
-                weight.addmm_(*(self._changes[f"{name}.lora_{half}.weight"] for half in "BA"), alpha=self._strength)
-        return torch.cat(weights) if names[1:] else weights[0], torch.cat([self._read(f"{n}.bias") for n in names])
+    def _joined(self, names: tuple[str, ...], dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+        """Copies, since a view would keep every page of the file that was touched in memory.
 
-    def _read(self, name: str) -> Tensor:
-        """A copy, since a view would keep every page of the file that was touched in memory."""
-        return _mapped.__wrapped__(self._file, name).to(torch.float32, copy=True)
+        Each weight goes straight to its place in its final format: fresh memory is most of the cost of loading.
+        """
+        with safe_open(self._file, "pt") as stored:
+            weights, biases = ([stored.get_tensor(f"{name}.{part}") for name in names] for part in ("weight", "bias"))
+        rows = list(map(len, weights))
+        joined = torch.empty(sum(rows), *weights[0].shape[1:], dtype=dtype)
+        for name, weight, place in zip(names, weights, joined.split(rows), strict=True):
+            if f"{name}.lora_A.weight" in self._changes:
+                up, down = (self._changes[f"{name}.lora_{half}.weight"] for half in "BA")
+                for old, change, new in zip(*(one.split(_ROWS_AT_ONCE) for one in (weight, up, place)), strict=True):
+                    new.copy_(torch.addmm(old.float(), change, down, alpha=self._strength))
+            else:
+                place.copy_(weight)
+        return joined, torch.cat(biases).to(dtype)
 
     def _placed(self, tensor: Tensor) -> Tensor:
         return tensor.to(self.device, self._dtype)
