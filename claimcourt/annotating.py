@@ -29,6 +29,7 @@ COLUMNS = (
     Column("quotation", 60),
     Column("place", 30),
 )
+SPREADSHEETS = (".csv", ".tsv", *workbooks.SUFFIXES)
 NOT_CHECKED = "NOT CHECKED YET"
 
 _KEPT_WHOLE = (".xlsx", ".xlsm")

@@ -20,7 +20,8 @@ from claimcourt.pipeline.run.human_rulings import human_ruling
 from claimcourt.pipeline.run.jobs import MOST_ROWS, Job, Jobs
 from claimcourt.pipeline.run.search import Hit
 from claimcourt.web import schemas
-from claimcourt.web.desk import MEDIA, AtDesk, download
+from claimcourt.web.desk import AtDesk
+from claimcourt.web.downloads import MEDIA, batch_results, download
 from claimcourt.web.library import Library
 from claimcourt.web.uploads import saved
 from claimcourt.workspace import Workspace
@@ -191,8 +192,15 @@ def get_batch_verdicts(desk: AtDesk, batch_id: str, offset: Offset = 0, limit: L
     response_class=Response,
     responses={200: {"content": {one: {} for one in MEDIA.values()}}},
 )
-def download_batch(desk: AtDesk, batch_id: str, format: Literal["csv", "xlsx", "jsonl", "html"] = "csv") -> Response:
-    return desk.results(batch_id, format)
+def download_batch(
+    desk: AtDesk,
+    batch_id: str,
+    format: Literal["csv", "xlsx", "jsonl", "html", "annotated"] = "csv",
+    every_row: bool = False,
+) -> Response:
+    """The finished rows, or with `every_row` the others too. `annotated` adds them to the uploaded sheet."""
+    with desk.storage() as storage:
+        return batch_results(storage, batch_id, format, every_row)
 
 
 @router.get("/claims")

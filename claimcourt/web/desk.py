@@ -4,33 +4,31 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from fastapi import Depends, Request, Response, UploadFile
+from fastapi import Depends, Request, Response
 
 from claimcourt.corpora.ingest import IngestReport
 from claimcourt.errors import InputError
 from claimcourt.exports.pages import html_report
-from claimcourt.outputs import VERDICT_COLUMNS, result_writer
-from claimcourt.pipeline.inputs.claimfiles import RowFile, read_claims
 from claimcourt.pipeline.inputs.claims import Claim, Unreadable
 from claimcourt.pipeline.results.verdicts import Verdict
 from claimcourt.pipeline.review.recheck import Recheck, recheck, recheck_steps
 from claimcourt.pipeline.run.config import Config
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, claim_record, current_verdict
-from claimcourt.pipeline.run.jobs import Job, Jobs
+from claimcourt.pipeline.run.jobs import Job, Jobs, KeptFile
 from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.storage.folder import Storage
 from claimcourt.provenance.entries import header_of
+from claimcourt.web.downloads import download
 from claimcourt.web.library import Library
 from claimcourt.web.model_thread import BusyError, ModelThread, failure_of
 from claimcourt.web.notices import Notices
 from claimcourt.web.outside import Outside
-from claimcourt.web.uploads import HeldUploads, saved
+from claimcourt.web.uploads import HeldUploads
 from claimcourt.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -38,14 +36,6 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 MOST_BATCHES = 16
-MEDIA = {
-    "csv": "text/csv",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-    "jsonl": "application/x-ndjson",
-    "html": "text/html",
-    "json": "application/json",
-}
 
 
 class Desk:
@@ -141,42 +131,20 @@ class Desk:
                 self.model_thread.take_up(job)
             return jobs.get(job.id)
 
-    def start(self, name: str, rows: Iterable[Claim | Unreadable], effort: str | None) -> Job:
+    def start(
+        self, name: str, rows: Iterable[Claim | Unreadable], effort: str | None, file: KeptFile | None = None
+    ) -> Job:
         if self.model_thread.batches_waiting >= MOST_BATCHES:
             raise BusyError(f"{MOST_BATCHES} batches are already waiting. Try again when one has finished.")
         with self.storage() as storage:
-            job = Jobs(storage).add(name, self.corpus, effort, rows)
+            job = Jobs(storage).add(name, self.corpus, effort, rows, file)
         self.model_thread.take_up(job)
         return job
-
-    def start_file(self, file: UploadFile, claim_column: str | None, effort: str | None) -> Job:
-        with saved([file]) as [path]:
-            try:
-                return self.start(path.name, read_claims(RowFile(path, claim_column or None)), effort)
-            except InputError as error:
-                raise InputError(str(error).replace(str(path), path.name)) from None
-
-    def results(self, batch_id: str, kind: str) -> Response:
-        """The rows that are finished, as `verify -o` or `report` would write them."""
-        with self.storage() as storage, tempfile.TemporaryDirectory() as folder:
-            job, path = (jobs := Jobs(storage)).get(batch_id), Path(folder, f"verdicts.{kind}")
-            if kind == "html":
-                return download(html_report(storage, job.id), f"report-{job.id}.html")
-            with result_writer(path, VERDICT_COLUMNS, jobs.columns(job)) as write:
-                for verdict in jobs.verdicts(job):
-                    write(verdict)
-            return download(path.read_bytes(), f"verdicts-{job.id}.{kind}")
 
     def report(self, verdict_id: str) -> Response:
         with self.storage() as storage:
             name = storage.log.resolve(verdict_id)  # so that it can't be taken for a path
             return download(html_report(storage, name), f"report-{name}.html")
-
-
-def download(content: str | bytes, name: str) -> Response:
-    """`name` is never a user's text."""
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=headers, media_type=MEDIA.get(name.rpartition(".")[2], "text/plain"))
 
 
 async def _desk(request: Request) -> Desk:

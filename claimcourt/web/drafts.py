@@ -32,7 +32,8 @@ from claimcourt.pipeline.run.batch import Batch
 from claimcourt.pipeline.run.jobs import Jobs
 from claimcourt.pipeline.run.resources import Resources
 from claimcourt.pipeline.run.setup import set_up_court
-from claimcourt.web.desk import AtDesk, Desk, download
+from claimcourt.web.desk import AtDesk, Desk
+from claimcourt.web.downloads import download
 from claimcourt.web.model_thread import BusyError, failure_of
 from claimcourt.web.outside import Outside
 from claimcourt.web.rendering import page, redirect

@@ -6,14 +6,16 @@ from contextlib import suppress
 from typing import Annotated, Literal
 from urllib.parse import quote, unquote
 
-from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Request, Response
 
+from claimcourt.annotating import SPREADSHEETS
 from claimcourt.corpora.loading import KINDS
 from claimcourt.corpora.store import Corpus
 from claimcourt.errors import ClaimcourtError, CollisionError, InputError, NotFoundError, WorkspaceError
 from claimcourt.exports.dossier import Dossier
 from claimcourt.exports.pages import templates
 from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.inputs.tables import NO_COLUMN
 from claimcourt.pipeline.review.arbitration import is_repeat_of, objection_to
 from claimcourt.pipeline.run.claim_tables import ClaimTable
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
@@ -64,17 +66,17 @@ async def verify(request: Request, desk: AtDesk, claim: Field = "") -> Response:
     return redirect(request, f"/verdicts/{verdict.verdict_id}")
 
 
-@router.post("/batches")
-def start_batch(request: Request, desk: AtDesk, file: UploadFile, column: Field = "") -> Response:
-    return redirect(request, f"/batches/{desk.start_file(file, column.strip(), None).id}")
-
-
 @router.get("/batches/{batch_id}")
 def batch(request: Request, desk: AtDesk, batch_id: str, view: Viewed) -> Response:
     with desk.storage() as storage:
-        job = Jobs(storage).get(batch_id)
+        job = (jobs := Jobs(storage)).get(batch_id)
+        file = jobs.file(job, with_content=False)
         table = view.table(ClaimTable(CurrentVerdicts(storage), batch=job.id))
-    return page(request, "batch.html", title=job.name, job=job, **table)
+    own = {
+        "is_spreadsheet": bool(file) and job.name.lower().endswith(SPREADSHEETS),
+        "context": file.context_column if file and file.context_column != NO_COLUMN else None,
+    }
+    return page(request, "batch.html", title=job.name, job=job, **own, **table)
 
 
 @router.post("/batches/{batch_id}/cancel")

@@ -17,7 +17,7 @@ from starlette.exceptions import HTTPException
 
 from claimcourt import errors
 from claimcourt.corpora.textfiles import storable
-from claimcourt.web import api, documents, drafts, pages, rechecks, sources
+from claimcourt.web import api, claim_files, documents, drafts, pages, rechecks, sources
 from claimcourt.web.desk import Desk
 from claimcourt.web.guard import Access, Guard
 from claimcourt.web.model_thread import BusyError
@@ -55,7 +55,7 @@ def application(desk: Desk, access: Access) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.desk = desk
-    for part in (api, pages, documents, rechecks, sources, drafts):
+    for part in (api, pages, claim_files, documents, rechecks, sources, drafts):
         app.include_router(part.router)
     for kind in (*_OF_A_FORM, HTTPException, Exception):
         app.add_exception_handler(kind, _answer)

@@ -1,4 +1,4 @@
-"""Uploaded files on their way in, and those that wait to be told whether they replace a document."""
+"""Uploaded files on their way in, and those that wait to be told whether they replace a document, or how to be read."""
 
 from __future__ import annotations
 
@@ -62,9 +62,12 @@ class HeldUploads:
                 self._held.pop(old).folder.cleanup()
         return name
 
-    def names(self, name: str | None) -> list[str]:
+    def paths(self, name: str | None) -> list[Path]:
         held = self._held.get(name or "")
-        return [path.name for path in held.paths] if held else []
+        return held.paths if held else []
+
+    def names(self, name: str | None) -> list[str]:
+        return [path.name for path in self.paths(name)]
 
     def take(self, name: str) -> Held | None:
         """The caller cleans its folder up."""

@@ -52,6 +52,10 @@ class ParsedRows:
             yield from (self._finished(row, sheet_column) for row in some)
 
     @property
+    def own_columns(self) -> list[str]:
+        return list(self._columns)
+
+    @property
     def columns(self) -> list[str]:
         """The names of the user's other columns, and of those that say where a row is from and what checked it."""
         added = [self._sheet_column, CHECKED_AGAINST if self.against else None]

@@ -178,14 +178,17 @@ def _blank_versions(db: sqlite3.Connection, digests: tuple[str]) -> None:
 
 
 def _blank_contexts(db: sqlite3.Connection, digests: Sequence[str]) -> None:
-    """A row of a batch may have been given the same text as its context."""
-    query = "SELECT rowid, given FROM batch_rows WHERE json_extract(given, '$.context') IS NOT NULL"
-    for row, stored in db.execute(query).fetchall():
+    """A row of a batch may have been given the same text as its context, which its columns and file hold too."""
+    query = "SELECT rowid, batch, given FROM batch_rows WHERE json_extract(given, '$.context') IS NOT NULL"
+    for row, batch, stored in db.execute(query).fetchall():
         given = json.loads(stored)
         texts = [given["context"]] if isinstance(given["context"], str) else given["context"]
         kept = [text for text in texts if sha256(storable(str(text))) not in digests]
         if kept != texts:
-            db.execute("UPDATE batch_rows SET given = ? WHERE rowid = ?", (json.dumps(given | {"context": kept}), row))
+            columns = {name: "" if value in (texts, *texts) else value for name, value in given["columns"].items()}
+            blanked = json.dumps(given | {"context": kept, "columns": columns})
+            db.execute("UPDATE batch_rows SET given = ? WHERE rowid = ?", (blanked, row))
+            db.execute("DELETE FROM batch_files WHERE batch = ?", (batch,))
 
 
 def _from_the_files(resources: Resources) -> None:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import json
 import secrets
+import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
 from claimcourt.corpora.textfiles import storable
 from claimcourt.errors import InputError, NotFoundError, WorkspaceError
 from claimcourt.pipeline.inputs.claims import Claim, Unreadable
+from claimcourt.pipeline.inputs.tables import RowFile
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.verdicts import Cost, Verdict
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, current_verdict
@@ -41,15 +45,43 @@ class Job:
         return "cancelled" if self.cancelled else "failed" if self.failure else "running"
 
 
+class KeptFile(NamedTuple):
+    """An uploaded file of claims, and the columns that it was read by."""
+
+    claim_column: str | None
+    context_column: str | None
+    sources_column: str | None
+    content: bytes
+
+    @classmethod
+    def of(cls, file: RowFile) -> KeptFile:
+        return cls(file.column, file.context_column, file.sources_column, file.path.read_bytes())
+
+    def saved(self, path: Path) -> RowFile:
+        path.write_bytes(self.content)
+        return RowFile(path, self.claim_column, None, self.context_column, self.sources_column, warn=lambda _: None)
+
+
+def require_few_rows(count: int) -> None:
+    if not 1 <= count <= MOST_ROWS:
+        raise InputError(f"A batch here has 1 to {MOST_ROWS:,} rows. Split it, or use `claimcourt verify`.")
+
+
 class Jobs:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._db = storage.db
 
-    def add(self, name: str, corpus: str, effort: str | None, rows: Iterable[Claim | Unreadable]) -> Job:
+    def add(
+        self,
+        name: str,
+        corpus: str,
+        effort: str | None,
+        rows: Iterable[Claim | Unreadable],
+        file: KeptFile | None = None,
+    ) -> Job:
         job_id, taken = f"b{secrets.token_hex(6)}", list(islice(rows, MOST_ROWS + 1))
-        if not 1 <= len(taken) <= MOST_ROWS:
-            raise InputError(f"A batch here has 1 to {MOST_ROWS:,} rows. Split it, or use `claimcourt verify`.")
+        require_few_rows(len(taken))
         created = datetime.now(UTC).isoformat(timespec="seconds")
         with self._storage.writing() as db:
             db.execute(
@@ -57,6 +89,8 @@ class Jobs:
             )
             stored = ((job_id, number, *_stored(number, row)) for number, row in enumerate(taken, 1))
             db.executemany("INSERT INTO batch_rows VALUES (?, ?, ?, ?, ?, NULL, ?)", stored)
+            if file:
+                db.execute("INSERT INTO batch_files VALUES (?, ?, ?, ?, ?)", (job_id, *file))
         return self.get(job_id)
 
     def all(self, corpus: str) -> list[Job]:
@@ -103,12 +137,30 @@ class Jobs:
         query = """SELECT * FROM batch_rows WHERE batch = ? AND COALESCE(verdict_id, error) IS NOT NULL
                    ORDER BY number LIMIT ? OFFSET ?"""
         stored, listings = self._db.execute(query, (job.id, limit, offset)).fetchall(), CurrentVerdicts(self._storage)
-        for row in stored:
-            if row["verdict_id"]:
-                verdict = current_verdict(self._storage, row["verdict_id"], listings)
-            else:
-                verdict = verdicts.failed("", "", row["error"], Cost())
-            yield replace(verdict, id=row["row_id"], claim=row["claim"], columns=json.loads(row["given"])["columns"])
+        return (self._verdict(row, listings) for row in stored)
+
+    def every_row(self, job: Job) -> Iterator[tuple[Claim, Verdict | None]]:
+        """With no verdict if it is still to be checked."""
+        query, listings = "SELECT * FROM batch_rows WHERE batch = ? ORDER BY number", CurrentVerdicts(self._storage)
+        for row in self._db.execute(query, (job.id,)).fetchall():
+            claim = Claim(row["claim"], row["row_id"], columns=json.loads(row["given"])["columns"])
+            yield claim, self._verdict(row, listings) if row["verdict_id"] or row["error"] is not None else None
+
+    def _verdict(self, row: sqlite3.Row, listings: CurrentVerdicts) -> Verdict:
+        if row["verdict_id"]:
+            verdict = current_verdict(self._storage, row["verdict_id"], listings)
+        else:
+            verdict = verdicts.failed("", "", row["error"], Cost())
+        return replace(verdict, id=row["row_id"], claim=row["claim"], columns=json.loads(row["given"])["columns"])
+
+    def claims(self, job: Job) -> list[str]:
+        query = "SELECT claim FROM batch_rows WHERE batch = ? ORDER BY number"
+        return [row[0] for row in self._db.execute(query, (job.id,))]
+
+    def file(self, job: Job, with_content: bool = True) -> KeptFile | None:
+        columns = f"claim_column, context_column, sources_column, {'content' if with_content else 'zeroblob(0)'}"
+        row = self._db.execute(f"SELECT {columns} FROM batch_files WHERE batch = ?", (job.id,)).fetchone()
+        return KeptFile(*row) if row else None
 
     def columns(self, job: Job) -> list[str]:
         rows = self._db.execute("SELECT given FROM batch_rows WHERE batch = ? ORDER BY number", (job.id,))

@@ -45,6 +45,9 @@ def test_upload_verify_open_overrule_and_download(serving, browsing, root, write
         expect(page.get_by_role("status")).to_contain_text("6 added")
         page.get_by_role("link", name="Check a claim").click()
         page.locator("[name=file]").set_input_files(claims)
+        page.get_by_role("button", name="See how it is read").click()
+        page.get_by_role("button", name="Read it again").click()
+        expect(page.locator("#reading")).to_contain_text("Taken as your notes, and given back unread: “Desk”")
         page.get_by_role("button", name="Check them all").click()
         expect(page.get_by_role("status")).to_contain_text("All 1 checked")
         batch = page.url
@@ -70,6 +73,9 @@ def test_markup_stays_text_and_every_page_fits_a_phone(client, browsing, town):
     batch = client.post("/batches", files={"file": (f"{MARKUP}.txt", f"The quay {MARKUP} is closed.")}).headers[
         "location"
     ]
+    waiting = client.post(
+        "/claim-files", files={"file": ("a.csv", f"claim,{MARKUP},b,c\nIt is {MARKUP}.,{MARKUP},b,c")}
+    )
     with browsing(client, width=375) as page:
         page.goto("/")
         page.locator("textarea").fill(f"The quay {MARKUP} is closed.")
@@ -79,6 +85,7 @@ def test_markup_stays_text_and_every_page_fits_a_phone(client, browsing, town):
             page.url,
             f"{page.url}/exhibits/E1",
             batch,
+            waiting.headers["location"],
             "/",
             "/verdicts",
             "/queue",

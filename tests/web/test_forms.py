@@ -47,7 +47,8 @@ def test_next_goes_on_from_where_one_is_in_the_queue(client, town):
 def test_a_batch_is_cancelled_stays_so_after_a_restart_and_can_go_on(town, serving, gate):
     claims = "\n".join(f"The tower has lamp w{number}." for number in range(12))
     with serving() as client:
-        page = Page(client, "/").press("Check them all", files={"file": ("claims.txt", claims)})
+        page = Page(client, "/").press("See how it is read", files={"file": ("claims.txt", claims)})
+        page = page.press("Check them all")
         until(lambda: gate.batches)
         assert "It was cancelled" in page.press("Cancel the batch").text()
         gate.set()
@@ -65,9 +66,7 @@ def test_a_batch_is_cancelled_stays_so_after_a_restart_and_can_go_on(town, servi
     ("path", "button", "sent", "said"),
     [
         ("/", "Check", {"claim": " ? "}, "claim"),
-        ("/", "Check them all", {"files": {"file": ("a.csv", "left,right\n1,2")}}, "under Column"),
-        ("/", "Check them all", {"files": {"file": ("a.txt", b"a\0" * 50 + b"\0" * 301)}}, "as UTF-8"),
-        ("/", "Check them all", {}, "“file” is missing"),
+        ("/", "See how it is read", {}, "“file” is missing"),
         ("/documents?text=a", "Add", {"files": {"files": ("a.jsonl", '{"body": "It is."}')}}, "Head the column"),
         ("/documents", "Add", {"files": {"files": ("a.txt", "It is.")}, "trust": "total"}, "“trust”"),
         ("/drafts", "Check the draft", {"files": {"file": ("a.txt", b"a" + b"\0" * 301)}}, "as UTF-8"),
