@@ -14,7 +14,7 @@ from typing import Any
 
 from claimcourt.corpora import limits
 from claimcourt.corpora.pace import reported
-from claimcourt.corpora.textfiles import field_name, lines
+from claimcourt.corpora.textfiles import FENCE, field_name, lines
 from claimcourt.errors import InputError
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -68,7 +68,7 @@ def csv_grid(path: Path, headers: Collection[str] = (), encoding: str | None = N
             for number, cells in enumerate(
                 _records(islice(lines(path, "", encoding), bool(stated), None), separator), 1
             ):
-                if any(map(str.strip, cells)):
+                if any(map(str.strip, cells)) and (cells[1:] or not FENCE.fullmatch(cells[0])):
                     yield number, cells
         except csv.Error as error:
             problem = f"{path.name} row {number + 1} is not valid CSV ({error})"

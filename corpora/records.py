@@ -12,7 +12,7 @@ from typing import NamedTuple
 from claimcourt.corpora.grids import HEADER_WITHIN, Cell, Grid
 from claimcourt.corpora.number_formats import plain
 from claimcourt.corpora.pace import reported
-from claimcourt.corpora.textfiles import Row, field_name, json_value, lines, whole_text
+from claimcourt.corpora.textfiles import FENCE, Row, field_name, json_value, lines, whole_text
 from claimcourt.errors import InputError
 
 _STOPS = (".", "!", "?", "。")
@@ -52,7 +52,7 @@ def jsonl_records(path: Path, main: Sequence[str], encoding: str | None = None) 
 
 def _line_records(path: Path, encoding: str | None) -> Iterator[Record]:
     for number, line in enumerate(reported(lines(path, encoding=encoding), path.name, "lines read", streamed=True), 1):
-        if line.strip():
+        if line.strip() and not FENCE.fullmatch(line):
             where = f"{path.name} line {number}"
             try:
                 yield _record(number, where, json_value(line))
@@ -62,7 +62,7 @@ def _line_records(path: Path, encoding: str | None) -> Iterator[Record]:
 
 def json_records(path: Path, main: Sequence[str], encoding: str | None = None) -> Iterator[Record]:
     """From a list, an object that holds one, or one object. A bare text fills the first of the `main` fields."""
-    text = whole_text(path, encoding)
+    text = FENCE.sub("\n", whole_text(path, encoding))
     try:
         value = json_value(text) if text.strip() else []
     except ValueError as error:

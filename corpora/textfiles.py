@@ -17,6 +17,7 @@ Row = dict[str, Any]
 
 _LONGEST_NAME = 1000
 ENCODING_REMEDY = "Save it as UTF-8, or name its encoding with --encoding, such as windows-1251 or gb18030."
+FENCE = re.compile(r"^```\w{0,10}[ \t\r]*$\n?", re.M)  # around rows that were copied from a chat
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

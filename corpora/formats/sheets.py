@@ -21,6 +21,10 @@ Block = Sequence[tuple[int, list[str]]]
 _NUMBER = re.compile(r"[^\w]*(?:[A-Z]{1,3}\W{0,2})?\d[\d\W]*(?:[^\W\d]{1,3})?\W*")  # with any currency or unit
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ABOUT_THE_FILE = re.compile(r".*:|\w+ (?:by|on|for|at)|(?:report )?date|author|generated|version", re.I)
+_UNIT = re.compile(
+    r"[(\[][^()\d]{1,20}[)\]]|[$€£¥%°][^\s\d]{0,4}"
+    r"|(?!TB|NIL)[A-Z]{3}|(?!n/a|nil|tb[acd])[a-zµ]{1,2}[A-Z]?[a-z]?[²³]?(?:/\w{1,3})?"
+)
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -28,7 +32,7 @@ def add_sheet(extracted: ExtractedText, rows: Rows, sheet: str | None, path: Pat
     for beside in _side_by_side(_within_limits(rows, path)):
         for block in _one_under_another(beside):
             start = _table_start(block)
-            for part in (*([row] for row in block[:start]), block[start:]):
+            for part in (*([row] for row in block[:start]), _with_units(block[start:])):
                 top = [cells for _, cells in part[:HEADER_WITHIN]]
                 headless = len(top) > 1 and not _is_bold_over(*top[:2]) and is_headless(top)
                 counted = reported(part, path.name, "rows laid out")
@@ -51,6 +55,24 @@ def _within_limits(rows: Rows, path: Path) -> Block:
 
 def _stripped(cell: str) -> str:
     return type(cell)(cell.strip()) if type(cell) in (Bold, Merged) else cell.strip()
+
+
+def _with_units(rows: Block) -> Block:
+    """A row of units under the header goes into it, so that each figure has its own."""
+    top = [cells for _, cells in rows[:HEADER_WITHIN]]
+    place = next((place for place, cells in enumerate(top[:-2]) if _width(cells) > 1), None)
+    if place is None:
+        return rows
+    columns = list(zip_longest(*top[place : place + 3], fillvalue=""))
+    if not all(name for name, _, _ in columns[1:]) or Merged in map(type, top[place]):
+        return rows  # a header of two rows
+    units = [(name, unit, value) for name, unit, value in columns if unit.strip("-–")]
+    if not units or not all(
+        _is_name(name) and _UNIT.fullmatch(unit) and _NUMBER.fullmatch(value) for name, unit, value in units
+    ):
+        return rows
+    named = [f"{name} ({unit.strip('()[]')})" if unit.strip("-–") else name for name, unit, _ in columns]
+    return [*rows[:place], (rows[place][0], named), *rows[place + 2 :]]
 
 
 def _side_by_side(rows: Block) -> Iterator[Block]:

@@ -132,7 +132,7 @@ def _claim(record: Record, layout: Layout, place: int, main: Sequence[str], has_
         return unreadable(f"{record.where}: the {main[0]} should be text. Put it in double quotes.")
     if text and len(text) > FAR_TOO_LONG and has_flag:
         return unreadable(str(too_long("claim", text)), f"{storable(text[:_SHOWN_OF_A_LONG_CLAIM])}…")
-    text = storable(text or "").strip()
+    text = storable((text or "").strip("\0 \r\n")).strip()
     if record.problem:
         return unreadable(record.problem, text)
     try:

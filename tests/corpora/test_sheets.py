@@ -87,3 +87,8 @@ def test_a_table_with_too_many_rows_is_refused(empty, write, monkeypatch):
 def test_a_slow_file_reports_its_progress(write, monkeypatch, cli, town):
     monkeypatch.setattr(pace, "_FIRST_AFTER", 0)
     assert "a.csv: 1 rows read so far" in cli("verify", write("a.csv", "claim\nThe ferry is free.\n")).stderr
+
+
+def test_a_row_of_units_goes_into_the_header(write):
+    found = read(write("a.csv", "Boat,Load,Fee,Crew\n,kg,$,-\nTern,35,4,2\n"))
+    assert found[-1] == "Boat: Tern; Load (kg): 35; Fee ($): 4; Crew: 2."

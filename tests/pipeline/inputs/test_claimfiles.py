@@ -108,3 +108,10 @@ def test_a_command_parses_its_file_once(town, cli, write, monkeypatch, command):
     row = {"claim": "The tower is granite.", "question": "What is the tower?", "options": ["granite", "wood"]}
     cli(command, write("rows.jsonl", [row | {"label": "SUPPORTED"}]), "--json")
     assert [path.name for path in parsed] == ["rows.jsonl"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows"), [("csv", "id,claim\n1,It is."), ("jsonl", '{"claim": "It is.\\u0000"}'), ("json", '["It is."]')]
+)
+def test_rows_copied_with_their_code_fence_are_read(write, kind, rows):
+    assert [one.text for one in read_claims(write(f"a.{kind}", f"```{kind}\n{rows}\n```\n"))] == ["It is."]
