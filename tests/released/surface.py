@@ -73,7 +73,8 @@ def _callable(name, function):
         has += [f"{one.name}=", *[f"{one.name} at {place}"] * (one.kind is one.POSITIONAL_OR_KEYWORD)]
         requires += [one.name] * (one.default is one.empty)
     yield f"{name}(...)", {"has": has, "requires": requires}
-    yield from _results(f"{name}()", hints.get("return"))
+    if f".{function.__name__}()" not in name:  # a method may return another of its own class
+        yield from _results(f"{name}()", hints.get("return"))
 
 
 def _results(name, hint):
