@@ -6,6 +6,9 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
+from itertools import takewhile
+from operator import is_not
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +23,7 @@ Merge = tuple[int, int, int, int]  # left, top, right and bottom, from 1
 TEXT, TABLE, STYLE, OFFICE, DRAW = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "table", "style", "office", "drawing")
 )
+_LIST = f"{TEXT}list"
 _SPACES = (f"{TEXT}s", f"{TEXT}tab", f"{TEXT}line-break")
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 
@@ -52,10 +56,41 @@ def as_shown(path: Path, kind: str, page_mark: str = "") -> bytes:
         for tag in (f"{DRAW}frame", f"{DRAW}text-box", f"{TEXT}p"):
             holder.insert(0, holder := page.makeelement(tag))
         holder.text = page_mark
+    _rejoin_lists(root)
     for field in root.iter(f"{TEXT}page-number"):
         field.text = None
     with blaming(path, kind), zipfile.ZipFile(path) as package:
         return repacked(package, {"content.xml": root})
+
+
+def _rejoin_lists(root: Any) -> None:
+    """One that goes on at an inner level opens with empty outer items, which anydoc would number as new clauses."""
+    last: dict[tuple[Any, str], Any] = {}
+    for listed in [one for one in root.iter(_LIST) if one.get(f"{TEXT}style-name")]:
+        before = last.get(key := (listed.getparent(), listed.get(f"{TEXT}style-name")))
+        goes_on = listed.get(f"{TEXT}continue-numbering") == "true" or listed.get(f"{TEXT}continue-list")
+        if goes_on and before is not None and len(before) and _opens_inside(listed):
+            end = before[-1]
+            while len(end) and end[-1].tag == _LIST and len(end[-1]):
+                end = end[-1][-1]
+            between = list(takewhile(partial(is_not, listed), before.itersiblings()))
+            _go_on(before[-1], listed[0])
+            end.extend(between)
+        last[key] = listed if len(listed) or before is None else before
+
+
+def _opens_inside(listed: Any) -> bool:
+    return bool(len(listed) and len(listed[0]) and listed[0][0].tag == _LIST)
+
+
+def _go_on(item: Any, rest: Any) -> None:
+    if len(item) and item[-1].tag == _LIST and len(item[-1]):
+        if _opens_inside(inner := rest[0]):
+            _go_on(item[-1][-1], inner[0])
+        item[-1].extend(inner)
+        rest.remove(inner)
+    item.extend(rest)
+    rest.getparent().remove(rest)
 
 
 def _looks(roots: list[Any]) -> dict[str, dict[str, str]]:

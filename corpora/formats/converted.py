@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 _MARKERS = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
-def converted_page(data: bytes, kind: anydoc.Format, path: Path, italic_is_raised: bool = False) -> Any:
-    """Struck-out text is left out. Notes come last, and are linked to."""
+def converted_page(
+    data: bytes, kind: anydoc.Format, path: Path, italic_is_raised: bool = False, keep_struck: bool = False
+) -> Any:
+    """Struck-out text is left out, or else kept as such. Notes come last, and are linked to."""
     import anydoc
     from lxml import html
 
@@ -29,7 +31,7 @@ def converted_page(data: bytes, kind: anydoc.Format, path: Path, italic_is_raise
         raise InputError(f"{path} is encrypted. Save it again without a password.") from error
     except anydoc.ResourceLimitError as error:
         raise InputError(f"{path} is too large or too deeply nested to read ({error}). Split it.") from error
-    page, writer = html.Element("html"), _Writer(italic_is_raised)
+    page, writer = html.Element("html"), _Writer(italic_is_raised, keep_struck)
     writer.blocks(body := _child(page, "body"), document.blocks)
     for note in document.notes:
         writer.blocks(_child(body, "li", id=f"note-{note.id}"), note.blocks)
@@ -37,8 +39,8 @@ def converted_page(data: bytes, kind: anydoc.Format, path: Path, italic_is_raise
 
 
 class _Writer:
-    def __init__(self, italic_is_raised: bool) -> None:
-        self._italic_is_raised = italic_is_raised
+    def __init__(self, italic_is_raised: bool, keep_struck: bool) -> None:
+        self._italic_is_raised, self._keep_struck = italic_is_raised, keep_struck
 
     def blocks(self, parent: Any, blocks: Iterable[anydoc.Block]) -> None:
         for block in blocks:
@@ -71,9 +73,9 @@ class _Writer:
 
     def _inlines(self, parent: Any, inlines: Iterable[anydoc.Inline]) -> None:
         for one in inlines:
-            if one.kind == "text" and (style := one.style) and not style.strike:
+            if one.kind == "text" and (style := one.style) and (self._keep_struck or not style.strike):
                 text = raised(one.text or "") if style.italic and self._italic_is_raised else one.text or ""
-                _child(parent, "strong" if style.bold else "span").text = for_xml(text)
+                _child(parent, "s" if style.strike else "strong" if style.bold else "span").text = for_xml(text)
             elif one.kind == "link" and (target := one.target):
                 address = target.value if target.kind != "anchor" else "#"
                 self._inlines(_child(parent, "a", href=address), one.content or ())

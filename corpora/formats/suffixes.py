@@ -9,6 +9,7 @@ from typing import Protocol, get_type_hints
 from claimcourt.corpora import limits
 from claimcourt.corpora.documents import FORMAT_PLUGIN
 from claimcourt.corpora.formats import html, latex, markup, pdf, pictures, slides, text, word
+from claimcourt.corpora.formats.embedded import unread_objects
 from claimcourt.corpora.formats.extracted import ExtractedText
 from claimcourt.corpora.places import Place
 from claimcourt.errors import InputError
@@ -86,6 +87,8 @@ def extract(known: Registered[Format], path: Path, encoding: str | None) -> Extr
             extracted.metadata = json.loads(json.dumps(extracted.metadata, default=str)) | {
                 FORMAT_PLUGIN: known.package
             }
+        else:
+            extracted.warnings += unread_objects(path)
     return extracted
 
 

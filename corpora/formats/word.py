@@ -12,7 +12,7 @@ from claimcourt.corpora.formats import clutter
 from claimcourt.corpora.formats.converted import converted_page
 from claimcourt.corpora.formats.extracted import ExtractedText, tidy
 from claimcourt.corpora.formats.html import add_html, number_lists, parsed
-from claimcourt.corpora.formats.legacy import legacy_markup
+from claimcourt.corpora.formats.legacy import add_what_styles_show, legacy_markup
 from claimcourt.corpora.formats.word_runs import as_shown
 from claimcourt.corpora.packages import blaming, opening_package
 
@@ -62,10 +62,11 @@ def read_old_word(path: Path) -> ExtractedText:
     with blaming(path, "Word file"), path.open("rb") as file:
         if (start := file.read(5)) == rb"{\rtf" or start.startswith(b"PK"):
             return read_word(path) if start.startswith(b"PK") else read_rtf(path)
-        clutter.drop_unseen(page := parsed(legacy_markup(path, "doc"), path))
-        for running in page.xpath("//header | //footer"):
+        add_what_styles_show(page := parsed(legacy_markup(path, "doc"), path), path)
+        clutter.drop_unseen(page)
+        for running in page.xpath("//header | //footer | //figcaption[. = 'Embedded OLE Object']"):
             running.drop_tree()
-        return _extracted(page, path, numbered=False)  # its reader doesn't tell bullets from numbers
+        return _extracted(page, path, numbered=False)
 
 
 def _extracted(page: Any, path: Path, numbered: bool = True) -> ExtractedText:

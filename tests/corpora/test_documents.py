@@ -108,6 +108,14 @@ def test_other_word_files_keep_tables_and_powers_and_lose_what_is_deleted(suffix
         "It holds 10⁶ litres.",
     )
     assert set(wanted) <= set(found) and "Bonfires" not in " ".join(found)
+    assert found[found.index("1.1 Pay monthly.") + 1 :][:3] == ["A note.", "1.2 Pay by card.", "2. It ends."]
+
+
+def test_an_object_that_is_not_read_is_reported(empty, write):
+    with zipfile.ZipFile(shutil.copy(SAVED / "rules.odt", "."), "a") as package:
+        package.writestr("Object 1/content.xml", "<chart/>")
+    report = empty.ingest(["rules.odt", write("a.rtf", r"{\rtf1 It is free.{\object\objemb{\*\objdata 00}}}")])
+    assert (report.added, ["object that is not read" in one for one in report.warnings]) == (2, [True, True])
 
 
 @pytest.mark.parametrize("suffix", ["xls", "ods"])

@@ -9,6 +9,8 @@ from pathlib import Path
 import docx
 import made_files
 import openpyxl
+from docx.enum.style import WD_STYLE_TYPE
+from docx.oxml import parse_xml
 
 HERE = Path(__file__).parent
 
@@ -16,6 +18,26 @@ HERE = Path(__file__).parent
 def rules(path):
     made = docx.Document(made_files.word(path))
     made.add_paragraph().add_run("Bonfires are allowed.").font.strike = True
+    made.styles.add_style("Gone", WD_STYLE_TYPE.CHARACTER).font.strike = True
+    made.add_paragraph("Boats are moored.").add_run(" Bonfires too.", "Gone")
+    levels = ((0, "%1."), (1, "%1.%2"))
+    forms = "".join(
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="{form}"/></w:lvl>'
+        for n, form in levels
+    )
+    numbering, word = made.part.numbering_part.element, made_files.WORD
+    numbering.insert(0, parse_xml(f'<w:abstractNum {word} w:abstractNumId="90">{forms}</w:abstractNum>'))
+    numbering.append(parse_xml(f'<w:num {word} w:numId="90"><w:abstractNumId w:val="90"/></w:num>'))
+    for level, text in (
+        (0, "Rent is due."),
+        (1, "Pay monthly."),
+        (None, "A note."),
+        (1, "Pay by card."),
+        (0, "It ends."),
+    ):
+        settings = made.add_paragraph(text)._p.get_or_add_pPr()
+        if level is not None:
+            settings.append(parse_xml(f'<w:numPr {word}><w:ilvl w:val="{level}"/><w:numId w:val="90"/></w:numPr>'))
     paragraph = made.add_paragraph("It holds 10")
     paragraph.add_run("6").font.superscript = True
     paragraph.add_run(" litres.")
