@@ -227,7 +227,7 @@ def proceedings(graph: EvidenceGraph, cited: Sequence[Cited]) -> dict[str, Any]:
         "citation_struck": any(strike["ground"] in _BAD_CITATIONS for strike in graph.all("strike")),
         "other_language": graph.all("unread") or "language" in graph["header"],
         "low_trust": any(item.trust == "low" for item in evidence),
-        "echo": any(as_released or _is_suspect(item, ruling["verdict"]) for item in echoes),
+        "echo": echoes and (as_released or _is_suspect(echoes, graph)),
         "instructions": any("instructions" in one.get("flags", ()) for one in graph.all("exhibit")),
         "crowded": any(sweep["crowded"] for sweep in graph.all("sweep")),
         "seat_suspected": graph["header"].get("reputation"),
@@ -255,9 +255,11 @@ def _is_doubted(citation: Cited, readings: Sequence[Reading], as_released: bool)
     return bool(agreeing) and any(one["seat"] not in agreeing for one in own)
 
 
-def _is_suspect(item: Evidence, verdict: str) -> bool:
-    """An honest source has the claim's words too, since claims are written from it."""
-    return item.trust == "low" or verdict == DISPUTED
+def _is_suspect(echoes: Sequence[Evidence], graph: EvidenceGraph) -> bool:
+    """An honest source has the claim's words too, since claims are written from it, and so may its one honest rival."""
+    echoing = {one["source"] for one in graph.all("exhibit") if "echo" in one.get("flags", ())}
+    is_even = len(echoing) == len({item.stance for item in echoes}) == 2
+    return any(item.trust == "low" for item in echoes) or (graph["ruling"]["verdict"] == DISPUTED and not is_even)
 
 
 def _position(move: Move, graph: EvidenceGraph) -> Position:

@@ -98,6 +98,8 @@ def test_a_statement_may_look_like_a_question(empty, said):
 def test_an_honest_source_with_the_claim_s_words_raises_no_flag(empty):
     claim = "The harbour bridge carries heavy lorries."
     assert empty.verify(Claim(claim, context=claim)).flags == []
+    disputed = empty.verify(Claim(claim, context=[claim, claim.replace("carries", "never carries")]))
+    assert (disputed.verdict, disputed.flags) == ("DISPUTED", [])
 
 
 @pytest.mark.parametrize(
