@@ -1,4 +1,4 @@
-"""Fit the `MERITS` by which a verdict's quotation is chosen, on the labelled sentences of the train splits."""
+"""Fit the `MERITS` by which a verdict's quotation is chosen, on the labelled sentences of held-out train rows."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def choices(data: Path, name: str, limit: int, runtime: Runtime) -> Iterator[Cho
             spans = by_promise(row["claim"], excerpt, [*excerpt.spans, *excerpt.narrow_window])[:MOST_READ_ALONE]
             read = runtime.read("base", True, row["claim"], [reading_text(document, [one]) for one in spans])
             chances = [one[SIDES.index(row["label"])] for one in read]
-            found = (merits(row["claim"], excerpt, *pair) for pair in zip(spans, chances, strict=True))
+            found = merits(row["claim"], excerpt, spans, chances, runtime)
             texts = (document.text[slice(*one)] for one in spans)
             right = [any(overlaps(text, quote, document.text) for quote in labelled_quotes(row)) for text in texts]
             yield np.array([[one[merit] for merit in MERITS] for one in found]), np.array(right)
@@ -40,7 +40,7 @@ def choices(data: Path, name: str, limit: int, runtime: Runtime) -> Iterator[Cho
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--limit", type=int, default=40, help="rows of each set")
+    parser.add_argument("--limit", type=int, default=34, help="rows of each set")
     args = parser.parse_args()
     runtime = without_corpus(args.workspace).runtime()
     by_set = {name: list(choices(args.data, name, args.limit, runtime)) for name in QUOTED_SETS}

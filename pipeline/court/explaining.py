@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 from functools import cache, partial
 
 from claimcourt.corpora import json_text
-from claimcourt.corpora.embedding import Embedder
 from claimcourt.corpora.splitting import Span
 from claimcourt.pipeline.court.claim_phrases import Read
 from claimcourt.pipeline.court.differences import differing
@@ -15,6 +14,7 @@ from claimcourt.pipeline.court.extracts import Extractor
 from claimcourt.pipeline.court.hearing import Hearing, quoted
 from claimcourt.pipeline.court.omissions import unstated
 from claimcourt.pipeline.court.seats import Seat
+from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.provenance.entries import Cited, ExhibitId, Finding, Passage, Premise, Ruled, Why, WorkedSum
 from claimcourt.provenance.reasons import objection_to
 from claimcourt.provenance.rulings import current
@@ -28,8 +28,8 @@ _CLAIMED = ", and the claim has "
 
 
 class Explainer:
-    def __init__(self, hearing: Hearing, seats: Sequence[Seat], embedder: Embedder) -> None:
-        self._hearing, self._graph, self._embedder = hearing, hearing.graph, embedder
+    def __init__(self, hearing: Hearing, seats: Sequence[Seat], runtime: Runtime) -> None:
+        self._hearing, self._graph, self._runtime = hearing, hearing.graph, runtime
         self._local = {seat.name: seat for seat in seats if not seat.is_llm and seat.name not in hearing.failures}
         self._claim = self._graph["header"]["claim"]
 
@@ -110,7 +110,7 @@ class Explainer:
                 [(p["start"], p["end"]) for p in passages],
             )
             pair = differing(
-                premise["text"], first["text"], title, self._embedder, self._reader(first["exhibit"], spans)
+                premise["text"], first["text"], title, self._runtime, self._reader(first["exhibit"], spans)
             )
         return pair if pair and all(pair) and pair[0] in self._claim and pair[1] in first["text"] else None
 
@@ -153,7 +153,7 @@ class Explainer:
         return next((cache(partial(self._hearing.chances, seat, text)) for seat in self._local.values()), None)
 
     def _extractor(self, exhibit: ExhibitId) -> Extractor:
-        return Extractor(self._hearing, self._graph[exhibit], self._local)
+        return Extractor(self._hearing, self._graph[exhibit], self._local, self._runtime)
 
     def _sums(self, premise: str) -> list[WorkedSum]:
         return [done for one in self._graph.all("reckoning") if one["premise"] == premise for done in one["sums"]]

@@ -15,20 +15,22 @@ from claimcourt.provenance.entries import Cited, Exhibit, Reading
 from claimcourt.provenance.record import MILLION, millionths
 from claimcourt.retrievers.progressive import Excerpt
 from claimcourt.retrievers.queries import coverage
-from claimcourt.retrievers.sentences import as_read, is_heading, reading_text
+from claimcourt.retrievers.sentences import Ranker, as_read, is_heading, reading_text
 
 _KEPT = millionths(0.75)  # an extract's score, unless the window's own was lower
 MOST_READ_ALONE = 4
 _FLOOR = 0.002
-# What makes a sentence the one that a person would quote. From scripts/fit_quotations.py.
-MERITS = {"reading": 0.3, "coverage": 3.0, "ranked": 1.5, "length": 0.3}
+# What makes a sentence worth reading alone, by what costs nothing to know.
+_PROMISE = {"coverage": 3.0, "ranked": 1.5, "length": 0.3}
+# And then the one that a person would quote. From scripts/fit_quotations.py.
+MERITS = {"reading": 0.36, "relevance": 0.26, "coverage": 0.32, "ranked": 0.34, "length": 0.7}
 
 
 class Extractor:
     """It comes after the ruling is made, which takes no account of it."""
 
-    def __init__(self, hearing: Hearing, exhibit: Exhibit, local: dict[str, Seat]) -> None:
-        self._hearing, self._exhibit, self._local = hearing, exhibit, local
+    def __init__(self, hearing: Hearing, exhibit: Exhibit, local: dict[str, Seat], ranker: Ranker) -> None:
+        self._hearing, self._exhibit, self._local, self._ranker = hearing, exhibit, local, ranker
         self._excerpt, self._premise = hearing.excerpts[exhibit["id"]], hearing.graph[exhibit["premise"]]
 
     def likeliest(self) -> list[Span]:
@@ -70,11 +72,11 @@ class Extractor:
         return within[:1] or [span for span, text in sentences.items() if text and is_in(text, quotes[-1])][:3]
 
     def _by_merit(self, spans: list[Span], reading: Reading, side: str) -> list[Span]:
-        def merit(span: Span) -> float:
-            chance = self._scores(reading, reading_text(self._excerpt.document, [span]))[side] / MILLION
-            return _weighed(merits(self._premise["text"], self._excerpt, span, chance))
-
-        return sorted(spans, key=merit, reverse=True)
+        chances = [self._scores(reading, reading_text(self._excerpt.document, [one]))[side] / MILLION for one in spans]
+        found = dict(
+            zip(spans, merits(self._premise["text"], self._excerpt, spans, chances, self._ranker), strict=True)
+        )
+        return sorted(spans, key=lambda one: -_weighed(found[one], MERITS))
 
     def _selections(self, spans: list[Span]) -> Iterator[list[Span]]:
         """The best alone, and then with each of two that add most of the premise's words."""
@@ -94,21 +96,29 @@ def by_promise(premise: str, excerpt: Excerpt, spans: Sequence[Span]) -> list[Sp
     """Before any is read alone. A heading counts only where there is nothing else."""
     distinct = list(dict.fromkeys(spans))
     statements = [one for one in distinct if _states_something(excerpt.document, one)] or distinct
-    return sorted(statements, key=lambda one: -_weighed(merits(premise, excerpt, one, 0.5)))
+    return sorted(statements, key=lambda one: -_weighed(_promise(premise, excerpt, one), _PROMISE))
 
 
-def merits(premise: str, excerpt: Excerpt, span: Span, chance: float) -> dict[str, float]:
-    """`chance` is that of the verdict's side, when the sentence is read alone."""
+def merits(
+    premise: str, excerpt: Excerpt, spans: Sequence[Span], chances: Sequence[float], ranker: Ranker
+) -> Iterator[dict[str, float]]:
+    """`chances` are those of the verdict's side, when each sentence is read alone."""
+    relevances = ranker.rank(premise, [as_read(excerpt.document, one) for one in spans])
+    for span, chance, relevance in zip(spans, chances, relevances, strict=True):
+        reading = math.log((chance + _FLOOR) / (1 - chance + _FLOOR))
+        yield {"reading": reading, "relevance": relevance, **_promise(premise, excerpt, span)}
+
+
+def _promise(premise: str, excerpt: Excerpt, span: Span) -> dict[str, float]:
     return {
-        "reading": math.log((chance + _FLOOR) / (1 - chance + _FLOOR)),
         "coverage": coverage(premise, reading_text(excerpt.document, [span])),
         "ranked": 1 / (1 + excerpt.spans.index(span)) if span in excerpt.spans else 0.0,
         "length": math.log(span[1] - span[0]),
     }
 
 
-def _weighed(found: dict[str, float]) -> float:
-    return sum(MERITS[name] * value for name, value in found.items())
+def _weighed(found: dict[str, float], weights: dict[str, float]) -> float:
+    return sum(weights[name] * value for name, value in found.items())
 
 
 def _states_something(document: Document, span: Span) -> bool:

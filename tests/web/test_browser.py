@@ -12,6 +12,7 @@ from claimcourt.pipeline.run.jobs import Jobs
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 MARKUP = "<img src=x onerror=alert(1)>"
+TREES = "oak ash elm yew fir pine teak larch beech birch cedar maple"
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 expect.set_options(timeout=120_000)
@@ -140,3 +141,25 @@ def test_back_and_reload_send_nothing_again_and_a_batch_s_page_notices_a_stopped
             page.goto(f"/batches/{job.id}")
             running.close()
             expect(page.get_by_role("alert")).to_contain_text("The server is not answering")
+
+
+def test_the_claim_the_verdict_and_the_deciding_words_are_on_the_first_screen(client, browsing, town):
+    goods = ", ".join(f"{one} timber" for one in TREES.split())
+    clause = f"Whatever else these terms may say of {goods}, or of {goods}, the north quay is not open."
+    town.ingest(Document("terms", f"{'Gulls nest on the roof. ' * 200}\n\n{clause}\n\n{'Tides rise. ' * 200}", "Terms"))
+    long = f"The quay is not open, whatever these terms say of {goods}."
+    claims = ["The north quay is open.", long, "The beach is safe.", "The tower has a red lamp."]
+    verdicts = list(town.verify_many(claims))
+    assert [one.verdict for one in verdicts] == ["REFUTED", "SUPPORTED", "DISPUTED", "NOT_ENOUGH_INFO"]
+    with browsing(client) as page:
+        for width, height in ((1280, 800), (390, 664)):
+            page.set_viewport_size({"width": width, "height": height})
+            for verdict in verdicts:
+                page.goto(f"/verdicts/{verdict.verdict_id}")
+                for part in page.locator("h1, #court .lead, #court blockquote").all():
+                    expect(part).to_be_in_viewport(ratio=1, timeout=1000)
+                assert page.evaluate("document.documentElement.scrollWidth") <= width
+            page.goto(f"/verdicts/{verdicts[0].verdict_id}")
+            page.locator("#court figcaption a").click()
+            expect(page.locator(".source mark.words")).to_be_in_viewport(ratio=1, timeout=5000)
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
