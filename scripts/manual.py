@@ -96,4 +96,5 @@ def rerun(page: Path) -> str:
 
 if __name__ == "__main__":
     for page in [Path(name).resolve() for name in sys.argv[1:]] or pages():
-        page.write_text(rerun(page), "utf-8")
+        if comparable(today := rerun(page)) != comparable(page.read_text("utf-8")):
+            page.write_text(today, "utf-8")
