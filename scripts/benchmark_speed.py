@@ -148,10 +148,18 @@ def starts(args: argparse.Namespace, claims: list[Row], scratch: Path) -> None:
     print(f"audit BUNDLE: {median(audits):.2f} s")
 
 
+def cold(args: argparse.Namespace, claims: list[Row], _: Path) -> None:
+    """The same claims by a new process each, and by a warm one. Python must be keeping its bytecode."""
+    command, some = ("--workspace", args.workspace, "--corpus", args.set, "verify", "--no-cache"), claims[: args.limit]
+    fresh = median(claimcourt(*command, "--claim", row["claim"]).seconds for row in some)
+    resources = warmed(args, "auto")
+    warm = median(seconds_a_claim(resources, [row], "standard") for row in some)
+    print(f"one claim, median: cold {fresh:.2f} s, warm {warm:.2f} s, {fresh / warm:.1f} times", flush=True)
+
+
 def main() -> None:
-    parts = {
-        part.__name__: part for part in (starts, ratios, arithmetic, latency)
-    }  # first, while this process is small
+    # `starts` is first, while this process is small.
+    parts = {part.__name__: part for part in (starts, cold, ratios, arithmetic, latency)}
     parser = arguments(__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--set", choices=DEV_SETS, default="scifact")
