@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from claimcourt.errors import InputError, RecordError
 from claimcourt.locations import PathLike, workspace_folder
+from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
 from claimcourt.pipeline.run.staleness import sources_check
 from claimcourt.pipeline.run.stored_sources import documents_check
 from claimcourt.pipeline.storage.folder import Storage
@@ -45,6 +47,7 @@ def audit_verdict(
     if result.entries:
         more += [*_own_checkpoint(storage, result), *documents_check(storage.db, result.entries)]
         more += [*(_replay(storage, result) if replay else ()), *sources_check(storage.db, result.entries)]
+        more += _standing(storage, result.verdict_id) if result.intact else []
     for _, withdrawal in storage.log.acts(acts.WITHDRAW, result.verdict_id):
         more.append(Check("withdrawn", "noted", f"at {withdrawal['created']}: {withdrawal['reason']}"))
     if note:
@@ -102,6 +105,18 @@ def _own_checkpoint(storage: Storage, result: Audit) -> list[Check]:
     if Log(storage.db, storage.keyring if is_own else None).intact_leaf(result.verdict_id):
         return []
     return [Check("log", "failed", "it is not what was signed when it was sealed. `claimcourt audit --all` says more")]
+
+
+def _standing(storage: Storage, name: str) -> list[Check]:
+    """What the verdict's own bundle can't show: a later hearing of its claim, or a ruling that was made on another."""
+    said = []
+    with suppress(RecordError):  # damage to another record is for the whole log's audit to name
+        listings = CurrentVerdicts(storage)
+        if newer := listings.newer(name):
+            said.append(f"the claim's current verdict is {newer}")
+        for last in (one for one in listings.rulings(name).up_to_the_last_on(name)[-1:] if one["of"] != name):
+            said.append(f"the last ruling on the claim is {last['verdict']} by {last['reviewer']}, on {last['of']}")
+    return [Check("standing", "noted", "; ".join(said))] if said else []
 
 
 def _against_kept(storage: Storage, history: History, kept: str) -> Check:

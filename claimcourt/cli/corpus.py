@@ -9,8 +9,8 @@ from claimcourt.cli.options import TRUST, json_option, note, open_workspace, pla
 
 _BEYOND_RECALL = (
     "What can't be recalled: backups, bundles, reports and results already written, whatever a language model or an "
-    "outside service was sent, and what a tuning learnt. The document's id and hashes stay, as do claims and "
-    "reviewers' reasons, even if they repeat its words."
+    "outside service was sent, and what a tuning learnt. The document's id and hashes stay, as do claims, drafts "
+    "and reviewers' reasons, even if they repeat its words."
 )
 
 
@@ -85,11 +85,12 @@ def erase(doc_ids: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(asdict(done)))
     elif done.versions:
-        click.echo(f"Erased {done.versions} stored texts, and their passages in {len(done.verdicts)} verdicts.")
+        texts, verdicts = _counted(done.versions, "stored text"), _counted(len(done.verdicts), "verdict")
+        click.echo(f"Erased {texts}, and what was read in {verdicts}.")
     else:
         click.echo("They had been erased already. The workspace's files have been cleaned again.")
     if done.verdicts:
-        note("Those verdicts are out of date. `claimcourt recheck` hears their claims again.")
+        note("A verdict that read it is now out of date. `claimcourt recheck` hears its claim again.")
     for file in done.files:
         note(f"Your own file {file} has not been touched. Delete it, or the next ingest brings it back.")
     note(_BEYOND_RECALL)
@@ -117,3 +118,7 @@ def reindex() -> None:
     with progress("documents", None) as advance:
         needed = open_workspace().reindex(progress=advance)
     click.echo("Reindexed." if needed else "The corpus already has this profile's embedder.")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

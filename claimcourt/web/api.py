@@ -16,7 +16,6 @@ from claimcourt.errors import CollisionError, InputError
 from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict
 from claimcourt.pipeline.run.claim_tables import OUT_OF_DATE, ClaimTable, Wanted
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, Listing
-from claimcourt.pipeline.run.human_rulings import human_ruling
 from claimcourt.pipeline.run.jobs import MOST_ROWS, Job, Jobs
 from claimcourt.pipeline.run.search import Hit
 from claimcourt.web import schemas
@@ -261,11 +260,10 @@ def get_report(desk: AtDesk, verdict_id: str) -> Response:
 
 @router.get("/verdicts/{verdict_id}/rulings")
 def get_rulings(desk: AtDesk, verdict_id: str) -> list[HumanRuling]:
-    """Every ruling on this verdict's claim, in the order made. The last stands, unless it is `stale`."""
+    """Every ruling on this verdict's claim, in the order made. The last that is not `stale` stands."""
     with desk.storage() as storage:
         name = storage.log.resolve(verdict_id)
-        rulings = CurrentVerdicts(storage).rulings(name)
-        return [*map(human_ruling, rulings.all[:-1]), *filter(None, [rulings.on(name)])]
+        return CurrentVerdicts(storage).rulings(name).each_on(name)
 
 
 @router.post("/verdicts/{verdict_id}/rulings", status_code=201)

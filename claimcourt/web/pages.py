@@ -128,7 +128,7 @@ def rule(
             chosen = {action: choices[action]} if action in choices else {}
             workspace.review(name, reviewer=reviewer, reason=reason, after=after, **chosen)
         except CollisionError:
-            last = CurrentVerdicts(storage).rulings(name).all[-1]
+            last = CurrentVerdicts(storage).rulings(name).up_to_the_last_on(name)[-1]
             if not is_repeat_of(last, name, reviewer, reason, action, choices.get(action)):  # as by a double click
                 return redirect(
                     request, here, problem=f"{objection_to(last)} Sign again to rule all the same.", **typed

@@ -42,16 +42,14 @@ def rule_on(
         if storage.log.acts(acts.WITHDRAW, name):
             raise InputError(f"Verdict {name} has been withdrawn. Check the claim again, and rule on that verdict.")
         rulings = CurrentVerdicts(storage).rulings(name)
-        standing = rulings.on(name)
-        _require_seen(
-            rulings, after, is_old_news=bool(standing and standing.stale and _predates(storage, rulings, name))
-        )
+        standing, earlier = rulings.on(name), rulings.up_to_the_last_on(name)
+        if not rulings.all or (after or "").strip().lower() != reviews.review_id(rulings.all[-1]):
+            _require_seen(earlier, after, bool(standing and standing.stale and _predates(storage, rulings, name)))
         struck = rulings.struck(name)
         struck += [] if strike is None else [_exhibit(strike, entries, struck)]
-        keeps_overrule = bool(strike is not None and standing and not standing.stale) and reviews.is_a_person_s_own(
-            rulings.all[-1]
-        )
-        verdict = rulings.all[-1]["verdict"] if keeps_overrule else verdict or _worked_out(entries, struck)
+        stands = bool(standing and not standing.stale)
+        keeps_overrule = strike is not None and stands and reviews.is_a_person_s_own(earlier[-1])
+        verdict = earlier[-1]["verdict"] if keeps_overrule else verdict or _worked_out(entries, struck)
         own = [one for one in rulings.all if one["of"] == name]
         review: Review = {
             "kind": "review",
@@ -108,9 +106,9 @@ def is_repeat_of(last: Review, name: str, reviewer: str, reason: str, action: st
     return same and (last["reviewer"], last["reason"]) == (filled("name", reviewer), filled("reason", reason))
 
 
-def _require_seen(rulings: ClaimRulings, after: str | None, is_old_news: bool) -> None:
-    """That the maker of a ruling has seen the last on its claim, whichever verdict that was made on."""
-    last, seen = next(reversed(rulings.all), None), (after or "").strip().lower() or None
+def _require_seen(earlier: list[Review], after: str | None, is_old_news: bool) -> None:
+    """That the maker of a ruling has seen the one that it would follow, whichever verdict that was made on."""
+    last, seen = next(reversed(earlier), None), (after or "").strip().lower() or None
     if last and seen != reviews.review_id(last) and (seen or not is_old_news):
         way_on = f"To rule all the same, do so after ruling {reviews.review_id(last)}."
         raise CollisionError(f"{objection_to(last)} {way_on}")

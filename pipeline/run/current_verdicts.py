@@ -3,8 +3,8 @@
 - A claim is its words, and where they were looked for.
 - Its current verdict is the one last given for it: newly sealed, or stored and reinstated by a leaf of the log.
   A batch that began before the corpus changed never takes the place of one that was heard after.
-- Its human ruling is the last on any of its verdicts. That is stale if it was made on another outcome: another
-  verdict, or other cited sources.
+- Its human ruling is the last on any of its verdicts that had the same outcome: that verdict, on those cited sources.
+  Failing that it is the last of all, which is stale.
 - Its standing answer is the human ruling's, unless there is none or that is stale. Then it is the current verdict's.
 - A verdict is out of date while a document that it read is changed or gone.
 """
@@ -162,10 +162,10 @@ def current_verdict(storage: Storage, verdict_id: str, listings: CurrentVerdicts
 
 
 def standing_reviews(storage: Storage, name: str) -> list[Review]:
-    """Every ruling on a verdict's claim. If the last was made on another outcome, only the verdict's own."""
+    """The rulings on a verdict's claim, up to the one that stands on it. There are none if that is stale."""
     rulings = CurrentVerdicts(storage).rulings(name)
     last = rulings.on(name)
-    return [one for one in rulings.all if one["of"] == name or (last and not last.stale)]
+    return rulings.up_to_the_last_on(name) if last and not last.stale else []
 
 
 def why_out_of_date(storage: Storage, name: str, entries: Sequence[Entry]) -> str:

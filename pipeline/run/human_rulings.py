@@ -40,12 +40,27 @@ class ClaimRulings:
     def all(self) -> list[Review]:
         return [review for _, review in self.placed]
 
+    def up_to_the_last_on(self, name: str) -> list[Review]:
+        """That is the last which was made on this verdict's outcome, as before a change that has since been undone.
+
+        If none was, it is the last of all.
+        """
+        same = [number for number, one in enumerate(self.all, 1) if self._is_on_the_outcome_of(one, name)]
+        return self.all[: same[-1]] if same else self.all
+
+    def each_on(self, name: str) -> list[HumanRuling]:
+        """All of them, as they bear on one verdict. The last that is not `stale` stands."""
+        if not (last := self.on(name)):
+            return []
+        each = (human_ruling(one, last.stale or not self._is_on_the_outcome_of(one, name)) for one in self.all)
+        return [last if one.id == last.id else one for one in each]
+
     def on(self, name: str) -> HumanRuling | None:
-        """The last, as it bears on one verdict: `struck` has that verdict's exhibits."""
+        """The one that bears on a verdict. `struck` has that verdict's exhibits."""
         if not self.placed:
             return None
-        last, struck = self.all[-1], self.struck(name)
-        stale = self._outcomes[last["of"]] != self._outcomes.get(name)
+        last, struck = self.up_to_the_last_on(name)[-1], self.struck(name)
+        stale = not self._is_on_the_outcome_of(last, name)
         if not stale and not is_a_person_s_own(last) and struck and (last["of"], last["struck"]) != (name, struck):
             # What is left once they are struck may differ, though the court came out the same.
             entries = self._log.intact_entries(name)
@@ -61,6 +76,9 @@ class ClaimRulings:
             for other, names in latest.items():
                 found = [*found, *_same_exhibits(self._log.intact_entries(other) or [], names, entries)]
         return list(dict.fromkeys(found))
+
+    def _is_on_the_outcome_of(self, review: Review, name: str) -> bool:
+        return self._outcomes[review["of"]] == self._outcomes.get(name)
 
 
 def _same_exhibits(earlier: Sequence[Entry], names: Sequence[str], later: Sequence[Entry]) -> Iterator[str]:

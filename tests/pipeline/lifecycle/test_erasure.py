@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ FIRST = "# Vellacott file\n\nThe harbour master is ill with zanthoma, says Quenb
 SECOND = f"{FIRST} The harbour master has xerostomia.\n\n| Post | Pay in 2024 |\n|---|---|\n| Pilot | 73519 |\n"
 
 
-def traces():
+def traces(secrets=SECRETS):
     """In every file as it lies, and in the records that are compressed."""
     with database() as db:
         records = [
@@ -23,7 +24,7 @@ def traces():
         ]
     files = {str(path): path.read_bytes() for path in WORKSPACE.rglob("*") if path.is_file()}
     everything = files | {"records": b"".join(records)}
-    return [(where, secret) for where, content in everything.items() for secret in SECRETS if secret in content.lower()]
+    return [(where, secret) for where, content in everything.items() for secret in secrets if secret in content.lower()]
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def test_no_file_keeps_the_text_and_the_log_still_audits(town, heard, cli, write
     before = [town.verdict(name).verdict for name in heard]
     assert {secret for _, secret in traces()} == set(SECRETS)
     said = cli("corpus", "erase", "staff.md")
-    assert "2 stored texts, and their passages in 4 verdicts" in said.stdout
+    assert "2 stored texts, and what was read in 4 verdicts" in said.stdout
     assert "can't be recalled: backups, bundles" in said.stderr and "Your own file staff.md" in said.stderr
     assert traces() == []
     audit = town.audit_all(since="before.checkpoint")
@@ -135,3 +136,17 @@ def test_a_batch_that_began_before_can_not_seal_the_text_again(town):
         other.erase("staff")
     assert next(rows).verdict == "ERROR"
     assert traces() == [] and town.audit_all().passed
+
+
+def test_the_released_workspace_is_backed_up_erased_and_given_a_new_key(root, cli, write, monkeypatch):
+    monkeypatch.delenv("CLAIMCOURT_WATERMARK_SECRET")
+    shutil.copytree(root / "tests/released/0.1.0/workspace", WORKSPACE)
+    write("old.pub", cli("key").stdout), write("old.checkpoint", cli("checkpoint").stdout)
+    words = (b"a crossing takes", b"its lamp was", b"brayle; 2023")  # which no claim has
+    assert {secret for _, secret in traces(words)} == set(words)
+    cli("backup", "-o", "b.zip")
+    cli("corpus", "erase", "documents/ferry.md", "documents/tower.txt", "documents/landings.csv")
+    cli("key", "--rotate")
+    assert traces(words) == []
+    cli("audit", "--since", "old.checkpoint", "--key", "old.pub")
+    cli("restore", "b.zip", "--workspace", "again")

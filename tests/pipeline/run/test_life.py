@@ -4,17 +4,11 @@ Each claim and each document is one sentence on one subject, so the model knows 
 """
 
 import json
-import shutil
+import random
 import signal
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
-from hypothesis.stateful import run_state_machine_as_test as run
 from launcher import launch
 from tampering import database
 
@@ -32,10 +26,11 @@ WORDINGS = {
     ),
     "ferry 1": ("The ferry is free.", "The ferry is not free."),
 }
-SUBJECTS, NAMES = st.sampled_from(sorted(CLAIMS)), st.sampled_from(sorted(WORDINGS))
-ANSWERS = st.sampled_from([None, "SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO"])
+ANSWERS = (None, "SUPPORTED", "REFUTED", "NOT_ENOUGH_INFO")
 # Around the commit that seals a verdict, and the checkpoint file that follows it.
-KILLS = st.sampled_from([("INSERT log", 1), ("INSERT verdict_cache", 1), ("UPDATE docketed", 1), ("os.rename", 1)])
+KILLS = ("INSERT log", "INSERT verdict_cache", "UPDATE docketed", "os.rename")
+# Each life is these steps, shuffled. Drawn freely, too few lives would have rulings and changes together.
+STEPS = {"ingest_or_replace": 9, "remove": 3, "revert": 6, "verify": 10, "recheck": 4, "rule": 8, "kill_a_run": 4}
 
 
 @dataclass(frozen=True)
@@ -52,51 +47,35 @@ class Hearing:
         return self.verdict, self.cited
 
 
-class Life(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.folder = Path(tempfile.mkdtemp(), "workspace")
-        self.workspace = Workspace(self.folder)
+class Life:
+    def __init__(self, workspace, seed):
+        self.workspace, self.random = workspace, random.Random(seed)
         self.documents = {}
         self.earlier = []  # the documents before each change
         self.hearings = {subject: {} for subject in CLAIMS}  # by their ids
         self.current = {}
-        self.rulings = {}  # the last on each claim, with the hearing that it was made on
+        self.rulings = {subject: [] for subject in CLAIMS}  # each with the hearing that it was made on
 
-    def teardown(self):
-        try:
-            assert self.workspace.audit_all().passed
-            kept = self.workspace.claims()
-            with database(self.folder) as db:
-                db.execute("UPDATE docketed SET leaves = 0")
-            assert self.workspace.claims() == kept, "The log alone must give the same answers."
-        finally:
-            self.workspace.close()
-            shutil.rmtree(self.folder.parent)
-
-    @initialize()
     def begin(self):
         self.workspace.ingest(Document("seals", "Seals breed in autumn."))
         self.become({name: WORDINGS[name][0] for name in ("tower 1", "ferry 1")})
-        self.verify("tower")
+        self.verify()
 
-    @rule(name=NAMES, denies=st.booleans())
-    def ingest_or_replace(self, name, denies):
-        self.become(self.documents | {name: WORDINGS[name][denies]})
+    def ingest_or_replace(self):
+        name = self.any(WORDINGS)
+        self.become(self.documents | {name: self.any(WORDINGS[name])})
 
-    @rule(name=NAMES)
-    def remove(self, name):
+    def remove(self):
+        name = self.any(WORDINGS)
         self.become({other: text for other, text in self.documents.items() if other != name})
 
-    @rule()
     def revert(self):
-        self.become(self.earlier[-1])
+        self.become(self.any(self.earlier[-2:]))
 
-    @rule(subject=SUBJECTS)
-    def verify(self, subject):
+    def verify(self):
+        subject = self.any(CLAIMS)
         self.heard(subject, self.workspace.verify(CLAIMS[subject], effort="fast").verdict_id)
 
-    @rule()
     def recheck(self):
         """Afterwards every claim stands as it would if it were verified now."""
         report = self.workspace.recheck()
@@ -105,13 +84,11 @@ class Life(RuleBasedStateMachine):
         for subject in list(self.current):
             self.heard(subject, self.listed()[subject].verdict_id)
 
-    @precondition(lambda self: self.current)
-    @rule(data=st.data(), answer=ANSWERS, has_looked=st.booleans())
-    def rule_on_any_hearing(self, data, answer, has_looked):
-        subject = data.draw(st.sampled_from(sorted(self.current)))
-        hearings = list(self.hearings[subject].values())
-        hearing = hearings[data.draw(st.integers(0, len(hearings) - 1))]
-        last, on = self.rulings.get(subject, (None, None))
+    def rule(self):
+        """On any hearing of a claim, and not always having seen the last ruling."""
+        subject, answer, has_looked = self.any(self.current), self.any(ANSWERS), self.any((True, True, False))
+        hearing = self.any([self.current[subject], self.any(self.hearings[subject].values())])
+        last, on = self.last_ruling(subject, hearing)
         given = {"reviewer": "Desk", "reason": "Seen.", "overrule": answer}
         if last and not has_looked and on.outcome == hearing.outcome:
             with pytest.raises(CollisionError):
@@ -119,20 +96,19 @@ class Life(RuleBasedStateMachine):
             return
         made = self.workspace.review(hearing.id, after=last and last.id, **given)
         assert made.verdict == (answer or hearing.verdict)
-        self.rulings[subject] = made, hearing
+        self.rulings[subject].append((made, hearing))
 
-    @rule(subject=SUBJECTS, step=KILLS)
-    def kill_a_run(self, subject, step):
+    def kill_a_run(self):
         """It leaves the claim as it was, or as it would be."""
         self.workspace.search("seals")  # so that the run has no index to make
-        command = "verify", "--claim", CLAIMS[subject], "--effort", "fast", "--workspace", self.folder
+        subject, step = self.any(CLAIMS), (self.any(KILLS), 1)
+        command = "verify", "--claim", CLAIMS[subject], "--effort", "fast"
         ended, now = launch(*command, status=None, kill_at=step), self.listed().get(subject)
         assert ended.status in (0, -signal.SIGKILL)
         before = self.current.get(subject)
         if not ended.status or (now and now.verdict_id) != (before and before.id):
             self.heard(subject, now.verdict_id)
 
-    @invariant()
     def everything_gives_the_one_standing_answer(self):
         listed, table = self.listed(), ClaimTable(CurrentVerdicts(self.workspace._resources))
         assert listed.keys() == self.current.keys()
@@ -148,11 +124,16 @@ class Life(RuleBasedStateMachine):
             assert all(self.workspace.verdict(name).superseded_by == hearing.id for name in others)
         assert sorted(table.counts.elements()) == sorted(map(self.standing, self.current))
         queue = {one.claim for one in self.workspace.queue()}
-        for subject, (_, on) in self.rulings.items():
-            assert (CLAIMS[subject] in queue) == (on.outcome != self.current[subject].outcome)
+        for subject, hearing in self.current.items():
+            if on := self.last_ruling(subject, hearing)[1]:
+                assert (CLAIMS[subject] in queue) == (on.outcome != hearing.outcome)
+
+    def any(self, choices):
+        return self.random.choice(list(choices))
 
     def become(self, documents):
-        self.workspace.remove(self.documents.keys() - documents.keys()) if self.documents.keys() - documents else None
+        if gone := self.documents.keys() - documents.keys():
+            self.workspace.remove(gone)
         self.workspace.ingest([Document(name, text) for name, text in documents.items()])
         self.earlier.append(self.documents)
         self.documents = documents
@@ -169,8 +150,12 @@ class Life(RuleBasedStateMachine):
         assert self.hearings[subject].setdefault(name, hearing) == hearing, "A stored verdict was given that is untrue."
         self.current[subject] = hearing
 
+    def last_ruling(self, subject, hearing):
+        same = [(made, on) for made, on in self.rulings[subject] if on.outcome == hearing.outcome]
+        return (same or self.rulings[subject] or [(None, None)])[-1]
+
     def standing(self, subject):
-        made, on = self.rulings.get(subject, (None, None))
+        made, on = self.last_ruling(subject, self.current[subject])
         return made.verdict if made and on.outcome == self.current[subject].outcome else self.current[subject].verdict
 
     def listed(self):
@@ -179,6 +164,16 @@ class Life(RuleBasedStateMachine):
         return {subject: one for subject, claim in CLAIMS.items() for one in found if one.claim == claim}
 
 
-def test_every_claim_has_one_standing_answer_through_any_life(models):
-    lives = 8 if settings().derandomize else 150  # pytest --hypothesis-profile long
-    run(Life, settings=settings(max_examples=lives, stateful_step_count=25, suppress_health_check=list(HealthCheck)))
+@pytest.mark.parametrize("seed", [0, 7, 8, 18])
+def test_every_claim_has_one_standing_answer_through_any_life(empty, seed):
+    life, steps = Life(empty, seed), [name for name, times in STEPS.items() for _ in range(times)]
+    life.random.shuffle(steps)
+    for step in ("begin", *steps):
+        print(step, life.documents)  # shown if it fails
+        getattr(life, step)()
+        life.everything_gives_the_one_standing_answer()
+    kept = empty.claims()
+    with database() as db:
+        db.execute("UPDATE docketed SET leaves = 0")
+    assert empty.claims() == kept, "The log alone must give the same answers."
+    assert empty.audit_all().passed

@@ -55,6 +55,11 @@ def test_rulings_on_two_hearings_of_one_claim_collide_and_every_download_has_the
     town.review(old, overrule="REFUTED", after=first.id, **SIGNED)
     ratings = [json.loads(town.render(one, "claimreview"))["reviewRating"]["alternateName"] for one in (old, new)]
     assert ratings == ["Refuted"] * 2 and standing(town) == [(new, "REFUTED", False)]
+    noted = [{check.name: check.detail for check in town.audit(one).checks}["standing"] for one in (old, new)]
+    assert noted == [
+        f"the claim's current verdict is {new}",
+        f"the last ruling on the claim is REFUTED by Desk, on {old}",
+    ]
 
 
 def test_a_strike_holds_when_the_claim_is_heard_again_and_confirming_keeps_it(town):
@@ -67,6 +72,16 @@ def test_a_strike_holds_when_the_claim_is_heard_again_and_confirming_keeps_it(to
     page = Path("report.html").read_text("utf-8")
     assert (page.count(">Struck<"), page.count(">Relied on<")) == (1, 1)
     assert town.review(new.verdict_id, after=strike.id, **SIGNED).verdict == "REFUTED"
+
+
+def test_a_ruling_comes_back_with_its_evidence_whatever_was_ruled_in_between(town):
+    first, original = town.verify(TOWER).verdict_id, town.document("tower")
+    overrule = town.review(first, overrule="DISPUTED", **SIGNED)
+    town.ingest(NOT_GRANITE)
+    town.review(town.verify(TOWER).verdict_id, **SIGNED)
+    town.ingest(original)
+    assert (town.verify(TOWER).human_ruling, standing(town)) == (overrule, [(first, "DISPUTED", False)])
+    assert town.review(first, after=overrule.id, **SIGNED).verdict == "SUPPORTED" and town.audit_all().passed
 
 
 def test_a_strike_leaves_an_overrule_standing(town):
