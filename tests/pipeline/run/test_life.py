@@ -12,7 +12,7 @@ import pytest
 from launcher import launch
 from tampering import database
 
-from claimcourt import Document, Workspace
+from claimcourt import Document
 from claimcourt.errors import CollisionError
 from claimcourt.pipeline.run.claim_tables import ClaimTable, Wanted
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
