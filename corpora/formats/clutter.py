@@ -82,7 +82,8 @@ def _is_panel(element: Any) -> bool:
     """By its role, its name, or the button before it."""
     if element.get("role") == "tabpanel" or _PANEL.search(element.get("class", "")):
         return True
-    return bool(element.xpath("preceding-sibling::*[1][@aria-expanded or *[@aria-expanded]]"))
+    before = element.getprevious()
+    return before is not None and any("aria-expanded" in one.attrib for one in (before, *before[:3]))
 
 
 def _is_hidden(element: Any, styles: Styles) -> bool:
@@ -103,7 +104,7 @@ def _drop_comments(page: Any) -> None:
         if any(words & _COMMENTS and words <= _COMMENTS | _LAYOUT for words in _names(one))
         or one.get("itemtype", "").endswith("/Comment")
     }
-    for heading in page.xpath("//*[self::h2 or self::h3 or self::h4][not(preceding-sibling::*)]"):
+    for heading in (one for one in page.iter("h2", "h3", "h4") if one.getprevious() is None):
         if _ABOVE_CLUTTER.fullmatch(" ".join(heading.text_content().split())) and heading.getparent().tag in _NAMED:
             found[heading.getparent()] = None
     outermost = [one for one in found if found.keys().isdisjoint(one.iterancestors()) and one.find(".//h1") is None]

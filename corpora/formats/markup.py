@@ -26,6 +26,7 @@ _CLOSED_AT_ONCE = re.compile(
 _AS_HTML = {"para": "p", "row": "tr", "entry": "td", "informaltable": "table", "superscript": "sup", "title": "h2"}
 _AS_HTML |= {name: name for name in ("p", "table", "tr", "td", "th", "thead", "tbody", "sup", "del", "strike", "br")}
 _AS_HTML |= {"article-title": "h1", "head": "h2", "heading": "h2", "tgroup": "span"}
+_LONGEST_LINE = 10_000  # past which docutils gives nothing
 _RECORD_CHARS = 600
 _PAUSE = 3000  # milliseconds between two cues that ends a paragraph
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"”’')\]]*$")
@@ -66,6 +67,8 @@ def read_restructured(path: Path, encoding: str | None) -> ExtractedText:
     # What Sphinx adds is unknown here. A role keeps its words, and a directive its body.
     source = re.sub(r":(?!su[pb])[\w:-]{1,30}:`~?([^`<]+)(?:<[^`]*>)?`", r"\1", whole_text(path, encoding))
     source = re.sub(r"(?m)^( *)\.\. (version\w+|deprecated|seealso|\w+:\w+)::", r"\1.. admonition:: \2", source)
+    if max(map(len, source.splitlines()), default=0) > _LONGEST_LINE:
+        raise InputError(f"{path} has a line over the limit of {_LONGEST_LINE:,} characters. Break it.")
     quiet = {"report_level": 5, "halt_level": 5, "warning_stream": io.StringIO(), "_disable_config": True}
     closed = {"file_insertion_enabled": False, "raw_enabled": False, "stylesheet_path": [], "syntax_highlight": "none"}
     extracted = ExtractedText()

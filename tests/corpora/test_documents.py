@@ -250,6 +250,10 @@ def test_marked_up_text_is_read_as_it_would_be_shown(write, name, content, last)
     assert read(write(name, content)) == last
 
 
+def test_a_line_too_long_for_restructured_text_is_named(empty, write):
+    assert "a line over the limit" in empty.ingest(write("a.rst", "word " * 3000)).failures[0]
+
+
 def test_xml_reads_no_other_file(write):
     secret = write("other.txt", "Not to be read.").resolve().as_uri()
     assert "Not to" not in document(write("a.xml", f'<!DOCTYPE p [<!ENTITY e SYSTEM "{secret}">]><p>A &e; b</p>')).text

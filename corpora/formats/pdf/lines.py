@@ -113,11 +113,14 @@ def _attach_scripts(rows: Sequence[Row]) -> bool:
         others = [one for n in near if abs(bases[n] - bases[number]) < 0.65 * sizes[n] for one in rows[n]]
         if len(others) == len(row) and min(word.size for word in row) > 0.9 * sizes[number]:
             continue
+        reach = 0.35 * max(sizes[n] for n in near)
         for word in (word for word in row if len(word.text) < 12):
-            if (beside := next((one for one in others if _is_script(word, one)), None)) is not None:
+            left, right = word.left - reach, word.right + reach
+            touching = [one for one in others if one.right > left and one.left < right and one.base != word.base]
+            if (beside := next((one for one in touching if _is_script(word, one)), None)) is not None:
                 if word.base < beside.base:
                     word.text = raised(word.text)
-                elif any(_meets_a_digit(word, one) for one in others if _is_script(word, one)):
+                elif any(_meets_a_digit(word, one) for one in touching if _is_script(word, one)):
                     word.text = lowered(word.text)
                 word.base, word.size, word.spaced, moved = beside.base, beside.size, False, True
     return moved
