@@ -19,7 +19,8 @@ _SHORTEST_SECRET = 8  # local servers take placeholders such as "ollama", which 
 _OURS = ("", "authorization", "content-type")
 _LONGEST_RETRY_AFTER = 120  # seconds; the client's own limit
 _LOOKING = {"max_retries": 0, "timeout": 10}
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)  # Gemini says "quota" of its rate limits too
+# Gemini says "quota" of its rate limits too.
+_NO_CREDIT = re.compile(r"insufficient_quota|credit[ _]balance|(?:spend|usage)_limit_(?:exceeded|reached)", re.I)
 _BAD_KEY = re.compile(r"valid API key|API_KEY_INVALID", re.I)  # Gemini's is a 400
 _CHECK_KEY, _CHECK_REQUEST = "Check the key that `api_key_env` names", "Check `model` and `parameters`"
 _HINTS = {
@@ -104,7 +105,7 @@ class Connection:
         # A prompt for this machine never goes to a proxy. SSL_CERT_FILE still counts.
         direct = {"trust_env": False, "verify": ssl.create_default_context()} if is_this_machine(self._host) else {}
         try:
-            http = openai.DefaultHttpxClient(event_hooks={"response": [_never_retry_without_credit]}, **direct)
+            http = openai.DefaultHttpxClient(event_hooks={"response": [_never_retry_in_vain]}, **direct)
         except Exception:  # the HTTP library's own, which would repeat the proxy's password
             raise CallError(
                 "a proxy variable, or SSL_CERT_FILE, can't be used. A proxy is http(s):// or socks5://"
@@ -145,6 +146,8 @@ def _no_credit() -> CallError:
     return CallError("its account has no credit left. Add some, or raise its spending limit")
 
 
-def _never_retry_without_credit(response: Any) -> None:
-    if response.status_code == 429 and _NO_CREDIT.search(response.read().decode(errors="replace")):
+def _never_retry_in_vain(response: Any) -> None:
+    """Waiting brings no credit, and shortens no prompt. Some versions of Ollama answer 500 to one that is too long."""
+    lasting = {429: _NO_CREDIT, 500: OVERFULL}.get(response.status_code)
+    if lasting and lasting.search(response.read().decode(errors="replace")):
         response.headers["x-should-retry"] = "false"

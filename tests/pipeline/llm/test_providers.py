@@ -88,6 +88,11 @@ def test_a_server_that_takes_the_request_gets_the_whole_schema_and_no_randomness
     assert request["response_format"]["json_schema"] == {"name": "reply", "schema": PROMPT.schema, "strict": True}
 
 
+def test_a_service_that_ignores_the_schema_still_gives_a_verdict(town, server, llm_seats):
+    server.answer = lambda prompt: f"Here is my answer:\n```json\n{sensible(prompt)}\n```"
+    assert town.verify(CLAIM, seats=llm_seats("a"), debate=False).verdict == "REFUTED"
+
+
 def test_a_user_s_own_parameter_is_never_dropped_and_a_failed_rewording_is_not_kept(server, acting, endpoint):
     acting(anthropic)
     model = endpoint(parameters={"temperature": 0.5})
@@ -158,6 +163,10 @@ def test_a_content_filter_is_named(town, server, llm_seats, answer):
         refusal("You exceeded your current quota.", 429, code="insufficient_quota"),
         refusal("Your credit balance is too low to access the Anthropic API."),
         refusal("Insufficient Balance", 402),
+        *(
+            refusal("A limit was reached.", 429, code=code)
+            for code in ("credit_balance_exhausted", "project_spend_limit_exceeded", "enforced_spend_limit_reached")
+        ),
     ],
 )
 def test_an_account_without_credit_is_asked_once(server, endpoint, answer):
@@ -196,6 +205,13 @@ def test_ollama_is_told_not_to_cut_a_prompt(ollama, endpoint):
     assert (request["format"], request["keep_alive"], request["shift"]) == (PROMPT.schema, "1h", False)
     with pytest.raises(OverfullError):
         model.complete(replace(PROMPT, user="word " * 300))
+
+
+def test_a_prompt_that_is_too_long_is_not_sent_again_though_the_status_is_500(ollama, endpoint):
+    ollama.answer = lambda _: Raw(500, {"error": "the input length exceeds the context length"})
+    with pytest.raises(OverfullError):
+        endpoint(retries=2).complete(PROMPT)
+    assert len(ollama.requests) == 1
 
 
 def test_a_model_that_ollama_lacks_gets_the_command_that_fetches_it(ollama, endpoint):
