@@ -90,7 +90,7 @@ def _reply(prompt: Prompt, completion: Any) -> Reply:
     return Reply.counted(
         prompt,
         text,
-        (asked, total - asked if unlisted > 0 else written),
+        (asked, (written or 0) + unlisted if unlisted > 0 else written),
         cut_off=cut_off,
         refused=refused or bool(message.get("refusal")),
         thought=bool(hidden or shown),

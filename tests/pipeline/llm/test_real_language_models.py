@@ -101,6 +101,13 @@ def test_a_local_model_writes_valid_json_and_contacts_no_host(empty, folder, ent
     assert (set(decision.flags) - {"weak_mark"}, attempts) == ({"no_evidence"}, [])
 
 
+def test_a_real_model_is_asked_about_a_doubtful_claim(town, folder, entries):
+    referee = Seat("small", model=str(folder), max_new_tokens=96)
+    verdict = town.verify("The ferry runs on Sundays.", llm=referee, llm_below=1, watermark=False)
+    assert "referred" in verdict.flags
+    assert json.loads(entries(town, verdict, "call")[0]["reply"])["verdict"]
+
+
 def test_the_bias_marks_a_local_model_s_argument_and_nothing_before_it(folder):
     key, text = bytes(range(32)), {"type": "string", "minLength": 180, "maxLength": 200}
     schema = {"type": "object", "properties": {"verdict": {"enum": ["yes", "no"]}, "argument": text}}
