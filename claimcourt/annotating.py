@@ -88,10 +88,14 @@ def _cells(verdict: Verdict) -> list[str | float | None]:
     if against := verdict.columns.get(CHECKED_AGAINST):
         places = [f"Checked against {against}"]
     if human := verdict.human_ruling:
-        shown += f" (a reviewer ruled {human.verdict}{', on earlier evidence' * human.stale})"
+        ruled = f"{human.verdict} (by a reviewer; the court found {shown})"
+        shown = f"{shown} (a reviewer ruled {human.verdict}, on earlier evidence)" if human.stale else ruled
         reason += f" {human.reviewer}: {human.reason}"
+    if verdict.out_of_date:
+        shown, reason = f"OUT OF DATE (was {shown})", f"A source has changed since, so check it again. {reason}"
+    is_weighed = not verdict.error and verdict.standing == verdict.verdict
     quotation = "\n".join(one.shown for one in why.passages)
-    return [shown, None if verdict.error else round(verdict.confidence, 4), reason, quotation, "\n".join(places)]
+    return [shown, round(verdict.confidence, 4) if is_weighed else None, reason, quotation, "\n".join(places)]
 
 
 def _names(header: Iterable[str]) -> list[str]:

@@ -7,7 +7,9 @@ import pytest
 from launcher import Running
 
 from claimcourt import Document, Workspace
+from claimcourt.annotating import annotating
 from claimcourt.errors import CollisionError
+from claimcourt.pipeline.inputs.claimfiles import ParsedRows, RowFile, read_claims
 from claimcourt.pipeline.review import recheck
 
 TOWER, BEACH = "The tower is granite.", "The beach is safe."
@@ -153,3 +155,14 @@ def test_an_export_and_the_terminal_say_that_a_verdict_is_out_of_date(town, cli)
             assert "Out of date" in text and said in text
         assert "Out of date" in cli("review", name).stdout
         town.recheck()
+
+
+def test_the_user_s_own_spreadsheet_leads_with_the_standing_answer_or_says_that_it_is_out_of_date(town, write):
+    name = town.verify(TOWER).verdict_id
+    town.review(name, overrule="REFUTED", **SIGNED)
+    file = RowFile(write("claims.csv", f"claim\n{TOWER}"))
+    for expected in ("REFUTED (by a reviewer; the court found SUPPORTED),,", "OUT OF DATE (was REFUTED"):
+        with annotating(file, ParsedRows(read_claims(file)), Path("out.csv")) as note:
+            note(town.verdict(name))
+        assert f"{TOWER},{expected}" in Path("out.csv").read_text("utf-8")
+        town.ingest(NOT_GRANITE)
