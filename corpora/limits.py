@@ -7,7 +7,7 @@ from claimcourt.errors import InputError
 FILE_BYTES = 500_000_000  # a PDF or Office file, which is mostly pictures
 TEXT_BYTES = 50_000_000  # what is parsed whole: text, HTML, JSON, an email, or one line of JSONL
 UNPACKED_BYTES = 200_000_000  # the XML inside an Office file
-SOURCE_BYTES = 5_000_000  # LaTeX or reStructuredText, whose parsers are slow
+SOURCE_BYTES = 2_000_000  # LaTeX or reStructuredText, whose parsers are slow
 TAGS = 4_000_000  # in an Office file, apart from its sheets
 PAGE_TAGS = 2_000_000  # in HTML or XML
 PIXELS = 100_000_000

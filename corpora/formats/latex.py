@@ -25,6 +25,9 @@ _COMMENT = re.compile(r"(?<!\\)%.*\n?[ \t]*")
 _SWITCHED_OFF = re.compile(r"\\iffalse\b.*?(?:\\fi\b|\Z)|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)", re.S)
 _DEFINITION = re.compile(r"\\(?:(?:re)?newcommand\*?|def)\s*\{?\\([A-Za-z]+)\}?\s*\{((?:[^{}#]|\{[^{}#]*\}){0,200})\}")
 _POWER = re.compile(r"\^(?:\{([-+−\d]+)\}|(\d))")
+# The parser's time grows with the square of a run of plain text, so an empty group breaks each up.
+_PLAIN_RUN = re.compile(r"[^\\{}]{1000,}")
+_UP_TO_A_BREAK = re.compile(r".{500,}?\w(?=\w)|.+", re.S)
 # Between the text and its layout, these stand for the start of a heading or a table, a cell's end and a row's.
 _BLOCK, _CELL, _ROW = "\x1d", "\x1f", "\x1e"
 _AGAIN = "\x1c"  # opens the rest of a merged cell
@@ -63,7 +66,11 @@ def formula(source: str) -> str:
 def _printed(source: str) -> str:
     parsing, printer = _parts()
     powered = _POWER.sub(lambda power: f"{{{raised(power[1] or power[2])}}}", source.replace("^\\circ", "°"))
-    return str(printer.latex_to_text(powered, latex_context=parsing))
+    return str(printer.latex_to_text(_PLAIN_RUN.sub(_broken_up, powered), latex_context=parsing))
+
+
+def _broken_up(run: re.Match[str]) -> str:
+    return "{}".join(_UP_TO_A_BREAK.findall(run[0]))
 
 
 @cache

@@ -222,6 +222,7 @@ CUES = "1\n00:01:02,000 --> 00:01:03,000\n<i>The ferry</i>\n\n2\n00:01:03,000 --
     [
         ("a.tex", LATEX, ["Fares", "The Tern takes 5% more, or 10⁻³ of it.", "Boat: Seats.", "Boat: Skua; Seats: 85."]),
         ("a.rst", RESTRUCTURED, ["Tides", "The Tern is free.", "Boat: Seats.", "Boat: Skua; Seats: 85."]),
+        ("a.tex", "The fare is 1234 pence. " * 99, [("The fare is 1234 pence. " * 99).strip()]),
         ("a.srt", CUES, ["The ferry is free."]),
         (
             "a.vtt",
