@@ -64,7 +64,7 @@ COVERAGE = (
     Fields(
         "which cells a sum uses and how their values are read",
         None,
-        "reckoning.sums reckoning.bars reckoning.confidence reckoning.doubt",
+        "reckoning.sums reckoning.bars reckoning.confidence reckoning.doubt reckoning.chances",
     ),
 )
 # What was asked, and how entries name one another: these say nothing that could be false.

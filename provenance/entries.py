@@ -319,6 +319,7 @@ class Reckoning(InTurn):
     bars: list[ExhibitId]
     confidence: NotRequired[int]
     doubt: NotRequired[str]
+    chances: NotRequired[dict[str, int]]  # of each side, where it abstains
 
 
 class Call(InTurn):

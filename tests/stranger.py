@@ -315,6 +315,21 @@ def choose(premise, scored, moves, seats, parameters):
     return best, chances, cited(sorted(scored, key=lambda name: -scored[name][best]), best, scored, parameters["cite"])
 
 
+def is_counted(row, conditions):
+    def meets(text, test, operands):
+        assert text in row["text"], "row"
+        if "in" in test:
+            return (text in operands) == (test == "in")
+        number = re.search(r"((?<![0-9A-Za-z])-)?[0-9]+(,[0-9]{3}(?![0-9]))*(\.[0-9]+)?", text)
+        gap = number and Fraction(number[0].replace(",", "")) - Fraction(operands[0])
+        return number is not None and (">" if gap > 0 else "<" if gap < 0 else "=") in test
+
+    tested = zip(row.get("tested", []), conditions, strict=True)
+    counted = all(meets(text, one["test"], one["operands"]) for text, one in tested)
+    assert counted == Fraction(row["value"]), "row"
+    return counted
+
+
 def holds(done, entries):
     for cell in done["cells"]:
         [exhibit] = select(entries, kind="exhibit", id=cell["exhibit"])
@@ -332,6 +347,10 @@ def holds(done, entries):
         "share": lambda: 100 * a / sum(rest),
         "lead": lambda: a - max(rest),
         "lag": lambda: min(rest) - a,
+        "share_change": lambda: 100 * (a / rest[0] - rest[1] / rest[2]),
+        "sum_growth": lambda: 100 * ((a + rest[0]) / (rest[1] + rest[2]) - 1),
+        "count": lambda: sum(is_counted(cell, done.get("conditions", [])) for cell in done["cells"]),
+        "kinds": lambda: len({cell["text"] for cell in done["cells"]}),
     }[done["operation"]]()
     assert isclose(result, Fraction(done["result"]), rel_tol=1e-15), "sum"
     gaps = [(test, done["sign"] * Fraction(done["result"]) - Fraction(bound)) for test, bound in done["bounds"]]
@@ -452,6 +471,8 @@ def hold_to_the_bar(premise, entries, parameters):
         barred |= any(is_refutation(one, entries, failed) for one in select(own, kind="exhibit"))
         if found["verdict"] == N and not barred and not select(verified, reading=joint["id"]):
             found = together(joint, sorted(premise.get("options", [S])), found, parameters)
+    for chances in [one["chances"] for one in reckonings if "chances" in one and found["verdict"] == N]:
+        found |= {"probabilities": dict.fromkeys(found["probabilities"], 0) | chances | {N: M - sum(chances.values())}}
     return found
 
 

@@ -70,7 +70,7 @@ class Steps:
             debate.hand(self._opening, debate.seats[0])
             self.speak([self._opening_turn], "answer")
 
-    def pass_gate(self) -> bool:
+    def pass_gate(self, is_settled: bool = False) -> bool:
         """From the first reading, decide how much debate follows. Returns whether any does."""
         debate = self.debate
         exhibits = debate.graph.exhibits(debate.premise)
@@ -81,7 +81,7 @@ class Steps:
         chance = chance_of_change(gate_features(finding, exhibits), self._gate)
         if debate.has_only_struck_answers or not agreed:  # so nothing is settled
             chance = 1.0
-        if exhibits or not debate.premise.get("on_evidence", True):
+        if not is_settled and (exhibits or not debate.premise.get("on_evidence", True)):
             debate.rounds, seats = allowance(chance, debate.rules)
             debate.size = len(seats)
         granted = {"rounds": debate.rounds, "seats": [seat.name for seat in debate.seats]}

@@ -10,17 +10,17 @@ from decimal import Decimal
 from functools import cached_property, lru_cache, reduce
 
 from claimcourt.corpora.documents import Document
-from claimcourt.corpora.tables import Row, Span, Table
+from claimcourt.corpora.tables import Row, Span, Table, cell_text
 from claimcourt.pipeline.figures.periods import Period, periods, without_periods
 from claimcourt.pipeline.figures.quantities import Quantity, quantities
 from claimcourt.pipeline.figures.surroundings import Surroundings, surroundings
-from claimcourt.pipeline.figures.units import DATE, Unit, stated_unit
+from claimcourt.pipeline.figures.units import DATE, PERCENT, Unit, stated_unit
 from claimcourt.pipeline.figures.vocabulary import COUNTED, GENERIC, TOTALS, words
 
 MOST_ROWS = 2000
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_FOOTNOTE = re.compile(r"(?:[*†‡¹²³⁴-⁹]+|\[\w\])$")
+_FOOTNOTE = re.compile(r"(?:[*†‡¹²³⁴-⁹]+|\[\w\]|(?<=[\d%]) ?\(\w\))$")
 _DECIMAL_COMMA = re.compile(r"\d,(?:\d{1,2}|\d{4,})(?!\d)|\d\.\d{3}[.,]\d")
 _PERIOD_COLUMN = re.compile(r"(?:(?:fiscal|financial|calendar) )?(?:year|fy|date|month|quarter|period|season)", re.I)
 _BASE_PERIOD = re.compile(r"\b(?:on|vs\.?|versus|since|over|against|compared with) $")  # as in "Change on 2023"
@@ -32,16 +32,16 @@ class Label:
     """A claim must have some of its `needed` words, and may have the rest of `words`."""
 
     text: str
-    words: frozenset[str]
-    needed: frozenset[str]
-    period: Period
-    unit: Unit
+    words: frozenset[str] = field(compare=False)
+    needed: frozenset[str] = field(compare=False)
+    period: Period = field(compare=False)
+    unit: Unit = field(compare=False)
 
-    @property
+    @cached_property
     def is_total(self) -> bool:
         return bool(self.words & TOTALS)
 
-    @property
+    @cached_property
     def is_part(self) -> bool:
         """Of the row above."""
         return bool(re.match(r"\W*(?:of which|including|thereof)\b", self.text, re.I))
@@ -59,8 +59,9 @@ class Cell:
     only: bool
     quantity: Quantity
     period: Period
+    has_usual_scale: bool = False  # its scale is only the one that the document usually has
 
-    @property
+    @cached_property
     def labels(self) -> tuple[Label, ...]:
         return (*self.keys, self.column)
 
@@ -99,7 +100,7 @@ def _short_tables(document: Document) -> list[Cell]:
 def _cells(document: Document, table: Table, rows: Sequence[Row]) -> Iterator[Cell]:
     around = replace(surroundings(document, table), partial=len(rows) < len(table.rows))
     names = list(table.columns)
-    grid = [[document.text[start:end] for start, end in row.cells] for row in rows]
+    grid = [[cell_text(document.text, span) for span in row.cells] for row in rows]
     commas = any(_DECIMAL_COMMA.search(text) for texts in grid for text in texts)
     figures = [[_figure(text, commas) for text in texts] for texts in grid]
     if not names and len(grid[0]) > 1 and (not figures[0][1] or figures[0][1].unit.measure == DATE):
@@ -108,20 +109,62 @@ def _cells(document: Document, table: Table, rows: Sequence[Row]) -> Iterator[Ce
     columns = [label(name) for name in (*names, *[""] * width)[:width]]
     keyed = [n for n in range(width) if _is_key(n, columns[n], grid, figures)]
     around = replace(around, subject=around.subject.union(*(columns[n].words for n in keyed)))
-    around = replace(around, unit=around.unit or columns[0].unit) if columns and keyed[:1] == [0] else around
-    section = label("")
+    around = replace(around, unit=_general_unit(around, columns[0].unit if keyed[:1] == [0] else Unit(), figures))
+    groups: list[Label] = []
+    in_percent = _percent_columns(figures, width)
+    opening = True
     for row, texts, found in zip(rows, grid, figures, strict=True):
         if len({text for text in texts if text}) == 1 and not any(found[1:]):
-            section = label(next(filter(None, texts)))
+            groups, opening = _opened(groups, label(next(filter(None, texts))), opening), True
             continue
+        section = label(", ".join(one.text.rstrip(":") for one in groups))
         keys = (section, *(label(texts[n] if n < len(texts) else "") for n in keyed))
+        if any(found) and keyed and not any(key.text for key in keys[1:]) and row is not rows[0]:
+            keys = (section, label("Total"), *keys[2:])  # a statement leaves its totals unnamed
+        opening = opening and not any(found)
         for n, quantity in enumerate(found):
             if quantity and n not in keyed:
                 own = (*keys[:0:-1], columns[n], section)
-                period = reduce(Period.filled_from, (*(one.period for one in own), around.period))
-                quantity = _with_unit(quantity, own, around.unit)
-                yield Cell(around, row, row.cells[n], keys, columns[n], width - len(keyed) == 1, quantity, period)
-        section = label("") if any(key.is_total for key in keys[1:]) else section
+                dating = (columns[n], *own) if columns[n].period.year else own
+                period = reduce(Period.filled_from, (*(one.period for one in dating), around.period))
+                quantity = replace(quantity, unit=Unit(measure=PERCENT)) if n in in_percent else quantity
+                stated = _with_unit(quantity, own, around.unit)
+                usual = replace(around.unit, scale=around.usual_scale[1]) if around.usual_scale else None
+                meant = _with_unit(quantity, own, usual) if usual and not around.unit.scale else stated
+                only = width - len(keyed) == 1
+                yield Cell(around, row, row.cells[n], keys, columns[n], only, meant, period, meant != stated)
+        if groups and any(key.is_total and (not key.needed or key.needed & groups[-1].needed) for key in keys[1:]):
+            groups.pop()
+
+
+def _opened(groups: list[Label], heading: Label, directly: bool) -> list[Label]:
+    """The open row groups after one more. It is inside the last if it follows `directly`, or alone has a colon."""
+    if directly or (groups and heading.text.endswith(":") and not groups[-1].text.endswith(":")):
+        return [*groups[-2:], heading]
+    outer = groups[:-2] if groups and groups[-1].text.endswith(":") and not heading.text.endswith(":") else groups[:-1]
+    return [*outer, heading]
+
+
+def _general_unit(around: Surroundings, of_labels: Unit, figures: list[list[Quantity | None]]) -> Unit:
+    """A statement puts its currency on its first and last rows alone."""
+    signs = {one.unit.currency for found in figures for one in found if one and one.unit.currency}
+    stated = of_labels if of_labels.scale and not of_labels.is_relative else around.unit or of_labels
+    currency = stated.currency or around.unit.currency or (signs.pop() if len(signs) == 1 else None)
+    currency = currency or (around.currency if stated.scale else None)
+    return stated if stated.measure else replace(stated, currency=currency)
+
+
+def _percent_columns(figures: list[list[Quantity | None]], width: int) -> set[int]:
+    """Those that put the sign on their first figure, and no other unit on any."""
+    columns = ([one for found in figures if found[n:] and (one := found[n])] for n in range(width))
+    return {
+        n
+        for n, column in enumerate(columns)
+        if column
+        and column[0].unit == Unit(measure=PERCENT)
+        and all(one.unit == column[0].unit or (not one.unit and one.step == column[0].step) for one in column)
+        and all(abs(one.number) < 1000 for one in column)
+    }
 
 
 @lru_cache(maxsize=20_000)
@@ -130,6 +173,9 @@ def label(text: str) -> Label:
     unit, rest = stated_unit(without_periods(text))
     needed = words(_BRACKETS.sub(" ", rest)) - GENERIC
     return Label(text, words(without_periods(text)), needed, dated[-1] if dated else Period(), unit)
+
+
+BLANK = label("")
 
 
 def as_date(text: str, period: Period) -> Quantity:
@@ -157,7 +203,7 @@ def _figure(text: str, decimal_commas: bool) -> Quantity | None:
     dated = periods(text)
     if len(dated) == 1 and dated[0][:2] == (0, len(text)) and (period := dated[0][2]).year:
         return as_date(text, period)
-    bare = re.sub(r"^([^\d(]*)\(([^()]*\d[^()]*)\)", r"-\1\2", text)  # accountants' brackets
+    bare = re.sub(r"^([^\d(]*)\( ?([^()]*\d[^()]*?) ?\)", r"-\1\2", text)  # accountants' brackets
     bare = re.sub(r"^[–—] ?|^[-−] ", "-", bare).replace("'", ",")
     bare = bare.translate(str.maketrans(".,", ",.")) if decimal_commas else bare
     found = quantities(re.sub(r"(?<![\d.,])([12])(\d{3})(?!\d)", r"\1,\2", bare)) if len(bare) < 40 else []

@@ -1,4 +1,4 @@
-"""A claim with its quantities and dates set apart, and which date goes with which stretch of it."""
+"""A sentence with its quantities and dates set apart, and which date goes with which stretch of it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from itertools import pairwise
 
 from claimcourt.corpora.tables import Span
 from claimcourt.pipeline.figures.periods import Period, periods, without_periods
-from claimcourt.pipeline.figures.phrases import Phrase, phrase
 from claimcourt.pipeline.figures.quantities import Quantity
 
 # Where the words of one quantity end and those of the next begin, the surest first.
@@ -21,6 +20,9 @@ _JOINTS = (
 _YEAR_AGO = re.compile(r"\b(?:year[- ](?:on|over)[- ]year|(?:previous|prior|last) year|year (?:earlier|before|ago))\b")
 _EARLIER = re.compile(rf"{_YEAR_AGO.pattern}|\b(?:previous|prior) (?:quarter|month)\b")
 _STRETCH = re.compile(r"§(?: to | through |[-–])§|between §+ and §")
+_JOINT = re.compile(r",? and |, ")
+_RUN, DATES = (re.compile(rf"{mark}+(?:, {mark}+)*,? and {mark}+") for mark in "¤§")
+_DATE = re.compile("§+")
 _LONGEST_STRETCH = 100
 
 
@@ -45,14 +47,38 @@ class Outline:
 
         return list(pairwise([0, *(cut(*pair) for pair in pairwise(self.quantities)), len(self.text)]))
 
-    def phrase(self, span: Span, period: Period | None) -> Phrase:
-        return phrase(self.text[slice(*span)], self.text, period)
+    def counterparts(self) -> dict[int, list[Span]]:
+        """For "A and B rose 5% and 9%", by a quantity's place: its own item of the list, then the others."""
+        found: dict[int, list[Span]] = {}
+        for run in _RUN.finditer(self.text):
+            own = [n for n, one in enumerate(self.quantities) if run.start() <= one.start < run.end()]
+            items = self._list_beside(run.span(), len(own))
+            found |= {n: [item, *(one for one in items if one != item)] for n, item in zip(own, items, strict=False)}
+        return found
+
+    def _list_beside(self, run: Span, count: int) -> list[Span]:
+        """As many dates in a row, or else as many things named before the figures."""
+        lists = [
+            [one.span() for one in _DATE.finditer(self.text, *found.span())] for found in DATES.finditer(self.text)
+        ]
+        if dated := [one for one in lists if len(one) == count]:
+            return min(dated, key=lambda one: abs(one[0][0] - run[1]))
+        joints = list(_JOINT.finditer(self.text, max(self.text.rfind("¤", 0, run[0]), 0), run[0]))
+        last = max((n for n, joint in enumerate(joints) if "and" in joint[0]), default=-1)
+        if last < count - 2:
+            return []
+        first = joints[last - count + 1].end() if last >= count - 1 else self.text.rfind("¤", 0, run[0]) + 1
+        edges = [first, *(edge for joint in joints[last - count + 2 : last + 1] for edge in joint.span()), run[0]]
+        return list(zip(edges[::2], edges[1::2], strict=True))
 
     def periods(self, span: Span) -> list[Period]:
         """A month or quarter without a year takes the claim's."""
         years = [period for _, _, period in self._periods if period.year]
         own = [period for start, _, period in self._periods if span[0] <= start < span[1]]
         dated = [one if one.year or not years else replace(years[-1], part=one.part, day=one.day) for one in own]
+        for n in range(1, len(dated)):  # as in "the three months ended March 31, 2024 and 2023"
+            if dated[n - 1].day and not dated[n].part and DATES.search(self.text, *span):
+                dated[n] = replace(dated[n - 1], year=dated[n].year)
         return [one for one in dated if one.part or len(years) == len(self._periods)]
 
     def period(self, span: Span, is_earlier: bool = False) -> Period | None:

@@ -22,7 +22,10 @@ _PERIOD = re.compile(
     r"(?:(?P<fiscal>FY ?|(?i:(?:fiscal|financial)(?: year)? ))(?P<short>\d\d(?!\d))?)?"
     rf"(?:(?P<year>{_YEAR})(?:[/–-](?P<ending>{_YEAR}|\d\d))?(?: (?P<late_part>[QH][1-4]))?)?(?<=\d))?)(?![\w%]|[.,]\d)"
 )
-_YEAR_ENDED = re.compile(r"\b(?:year|twelve months|12 months) (?:to|ended|ending|that ended)(?: in| on)? $", re.I)
+_LENGTHS = {"three": 3, "3": 3, "six": 6, "6": 6, "nine": 9, "9": 9, "twelve": 12, "12": 12, "quarter": 3, "year": 12}
+_ENDED = re.compile(
+    rf"\b({'|'.join(_LENGTHS)})(?:s|[ -]months?)?(?: periods?)? (?:to|ended|ending|that ended)(?: in| on)? $", re.I
+)
 _FIGURE_BEFORE = re.compile(rf"(?:{CURRENCY_SIGN}) $")
 _DATING = re.compile(r"(?:^|\b(?:in|for|its|s) )$", re.I)
 _FIGURE_AFTER = re.compile(rf" (?:{SCALE}|{CURRENCY}|{MEASURE})(?!\w)")
@@ -30,13 +33,17 @@ _FIGURE_AFTER = re.compile(rf" (?:{SCALE}|{CURRENCY}|{MEASURE})(?!\w)")
 
 @dataclass(frozen=True)
 class Period:
-    """`part` is such as ("Q", 3) or ("M", 12). A `split` year, such as 2023/24, goes by its end."""
+    """`part` is such as ("Q", 3) or ("M", 12). A `split` year, such as 2023/24, goes by its end.
+
+    A stretch that ends on a given day has its `length` in months.
+    """
 
     year: int | None = None
     part: tuple[str, int] | None = None
     day: int | None = None
     split: bool = False
     fiscal: bool = False
+    length: int | None = None
 
     @property
     def order(self) -> tuple[int, float, int]:
@@ -44,7 +51,9 @@ class Period:
 
     def filled_from(self, other: Period) -> Period:
         dated = self if self.year else other
-        return replace(dated, part=self.part or other.part, day=self.day or other.day)
+        return replace(
+            dated, part=self.part or other.part, day=self.day or other.day, length=self.length or other.length
+        )
 
     def a_year_earlier(self) -> Period:
         return replace(self, year=self.year and self.year - 1)
@@ -58,6 +67,8 @@ class Period:
     @property
     def months(self) -> range:
         kind, number = self.part or ("Y", 1)
+        if self.length:
+            return range(number - self.length, number)
         length = 12 // _PARTS_IN_A_YEAR.get(kind, 1)
         return range((number - 1) * length, number * length)
 
@@ -70,6 +81,8 @@ class Period:
             return False
         if within and set(cell.months) <= set(self.months):
             return True
+        if (self.length or cell.length) and all(one.length or not one.day for one in (self, cell)):
+            return self.months == cell.months
         if self.part and cell.part:
             return self.part == cell.part and (self.day or cell.day) == (cell.day or self.day)
         return bool(self.day or cell.day) or self.part == cell.part
@@ -84,9 +97,11 @@ def periods(text: str) -> list[tuple[int, int, Period]]:
         figure = _FIGURE_BEFORE.search(before) or (
             _FIGURE_AFTER.match(text, match.end()) and not _DATING.search(before)
         )
-        whole_year = _YEAR_ENDED.search(text, max(match.start() - 30, 0), match.start()) if match["month"] else None
-        if whole_year and match["year"]:
-            found.append((whole_year.start(), match.end(), Period(int(match["year"]), fiscal=True)))
+        ended = _ENDED.search(text, max(match.start() - 40, 0), match.start()) if match["month"] else None
+        if ended and match["year"]:
+            length, last = _LENGTHS[ended[1].lower()], _read(match)[0]
+            period = Period(last.year, fiscal=True) if length == 12 else replace(last, length=length)
+            found.append((ended.start(), match.end(), period))
         elif match[0] and not (bare and figure):
             found += [(*match.span(), period) for period in _read(match)]
     return found

@@ -89,15 +89,26 @@ class Quantity:
             )
         return self
 
-    def bounds(self) -> Bounds:
-        """A figure stands for all that rounds to it. A hedge makes its closing zeros a rounding too."""
+    @property
+    def digits(self) -> int:
+        """Those that are significant."""
+        return len("".join(map(str, self.number.as_tuple().digits)).rstrip("0" if self.step >= 1 else ""))
+
+    def bounds(self, worked_out: bool = False) -> Bounds:
+        """A figure stands for all that rounds to it. A hedge makes its closing zeros a rounding too.
+
+        With three digits and a decimal point, a hedge allows only one more in the last. So does a figure that was
+        `worked_out`, which people often cut short.
+        """
         value, size, slack = self.value, abs(self.value), self.step * self.unit.factor / 2
         rounded = Decimal(10) ** int(self.value.normalize().as_tuple().exponent) / 2
         if self.upper is not None:
             return [(">=", value), ("<=", self.upper * self.unit.factor)]
         if self.hedge in (">", ">=", "<", "<="):
             return [(self.hedge, value)]
-        if self.hedge:
+        if self.step < 1 and self.digits >= 3 and (self.hedge or worked_out):
+            slack *= 2
+        elif self.hedge:
             slack = max(slack, rounded if self.number % 10 == 0 else slack, size * _TIGHTEST)
         elif self.number and self.number % 1000 == 0:
             slack = max(slack, 500 * self.unit.factor)
@@ -170,3 +181,7 @@ def _percentage(fraction: str) -> Decimal:
     first, last = (words := re.split("[ -]", fraction))[0], words[-1]
     whole = _COUNTS.index(last) + 1 if last in _COUNTS else _PARTS[last.removesuffix("s")]
     return round(Decimal(100) * (_COUNTS.index(first) + 1 if first in _COUNTS else 1) / whole, 2)
+
+
+def has_units(text: str) -> bool:
+    return any(one.unit for one in quantities(text))

@@ -1,182 +1,173 @@
-"""From a claim's assertions to sums, on the cells that they name."""
+"""What the tables make of a claim: the programs that it most likely means, and how sure that is."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
+from typing import Any, Protocol
 
-from claimcourt.pipeline.figures.aliases import aliases
-from claimcourt.pipeline.figures.assertions import Assertion, assertions
+from claimcourt.corpora.documents import Document
+from claimcourt.corpora.embedding import Embedder
+from claimcourt.pipeline.figures import chooser
 from claimcourt.pipeline.figures.cells import Cell
-from claimcourt.pipeline.figures.locating import PERIOD, Ledger
-from claimcourt.pipeline.figures.paraphrase import Models, bears_out, paraphrased
-from claimcourt.pipeline.figures.phrases import Phrase
-from claimcourt.pipeline.figures.sums import DoubtError, Sum, done, fits
+from claimcourt.pipeline.figures.chooser import Choice, Option, opposite
+from claimcourt.pipeline.figures.doubts import doubt_of, rival_of
+from claimcourt.pipeline.figures.figure_options import Reckoned, figure_options
+from claimcourt.pipeline.figures.ledger import Ledger
+from claimcourt.pipeline.figures.quantities import has_units
+from claimcourt.pipeline.figures.row_options import row_options
+from claimcourt.pipeline.figures.row_programs import RowProgram
+from claimcourt.pipeline.figures.row_steps import Step
+from claimcourt.pipeline.figures.sums import Sum
 from claimcourt.pipeline.figures.units import DATE
-from claimcourt.pipeline.figures.vocabulary import JUDGING, LESS_IS_BETTER
+from claimcourt.provenance.verdicts import REFUTED, SIDES, SUPPORTED
 
-_MOST_NAMED = 3
-
-
-def reckoned(claim: str, ledger: Ledger, models: Models) -> list[list[Sum]]:
-    """The sums for all of the claim's parts: once, or once for each of the documents that differ on them."""
-    if not ledger.cells or not (parts := assertions(claim)):
-        return []
-    labels = dict.fromkeys(
-        text for cell in ledger.cells for text in (cell.around.caption, *(one.text for one in cell.labels))
-    )
-    spelling = aliases(claim, labels, ledger.known, models)
-    parts = [[reading.respelt(spelling) for reading in readings] for readings in parts]
-    try:
-        found = [sums for sums in _by_words(parts, ledger) if _is_meant(claim, sums, ledger, models)]
-    except DoubtError:
-        if not (found := _by_reader(claim, parts, ledger, models)):
-            raise
-    for one in (one for sums in found for one in sums if one.operation != "value"):
-        name = one.cells[0].name
-        if (JUDGING.search(claim) and LESS_IS_BETTER.search(name)) or re.search(r"\b(?:rank|position)", name, re.I):
-            raise DoubtError(f'can\'t tell whether the claim means a higher number or a lower for "{name}"')
-    return found or _by_reader(claim, parts, ledger, models)
+# How sure a side must be to be called. Chosen on held-out train claims, so that few true ones are REFUTED.
+_ENOUGH = 0.72
+_ENOUGH_BY_ROWS = {SUPPORTED: 0.75, REFUTED: 0.81}
+_RIVAL = 0.25  # the chance of the other side, past which the cell is in doubt
+_LIKELY, _CLEAR_LEAD = 0.5, 0.3
+_MOST_DOCUMENTS = 3
 
 
-def _is_meant(claim: str, sums: Sequence[Sum], ledger: Ledger, models: Models) -> bool:
-    """Words that the table lacks may change the sense, as "closed" does in "closed 120 stores". A reader tells."""
-    levels = [one.cells[0] for one in sums if one.operation == "value"]
-    if len(set(levels)) < len(levels):  # two figures don't mean one cell
-        return False
-    if any(one.operation != "value" or not one.claimed or one.assertion.of_change for one in sums):
+class Models(Embedder, Protocol):
+    def entailments(self, claim: str, passages: Sequence[str]) -> list[float]:
+        """For each, the chance that it supports the claim."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    side: str
+    confidence: float
+    steps: Sequence[Sum | Step]
+
+
+@dataclass(frozen=True)
+class Reckoning:
+    """It has one answer, or one for each of two documents that differ. With none, `chances` say how it leans."""
+
+    answers: Sequence[Answer]
+    chances: dict[str, float]
+    doubt: str | None = None
+    has_the_figure: bool = False  # one of several like cells holds a figure of the claim's
+    is_numeric: bool = False  # it is about a table with several figures of one kind
+    is_wide: bool = False  # or one with several columns
+
+
+def reckoned(claim: str, documents: Sequence[Document], models: Models) -> Reckoning:
+    by_figures, by_rows = chooser.shipped("figures"), chooser.shipped("rows")
+    ledger = Ledger(documents, claim)
+    options = figure_options(claim, ledger, models)
+    figures, rows = by_figures.choose(options), by_rows.choose(row_options(claim, documents))
+    chances = {side: max(figures.chance(side), rows.chance(side)) for side in SIDES}
+    is_plain = _takes_no_units(figures)
+    answer, counted = _by_figures(claim, figures, models), _by_rows(rows) if is_plain else None
+    if counted and _says_more(counted, figures):
+        return Reckoning([counted], chances)
+    if answer and (not is_plain or _leads(figures, rows, answer.side)):
+        return Reckoning([answer, *_dissent(claim, options, figures, answer, models)], chances)
+    if counted and _leads(rows, figures, counted.side):
+        return Reckoning([counted], chances)
+    chances = chances if is_plain else {side: figures.chance(side) for side in SIDES}
+    among_others = [one for one in _programs(figures) if _is_among_others(one.program.named[0], ledger)]
+    has_the_figure = any(one.program.kind == "value" and one.sums and one.sums[0].holds for one in among_others)
+    is_wide = any(len(table.columns) > 2 for document in documents for table in document.all_tables)
+    return Reckoning([], chances, doubt_of(claim, figures, ledger), has_the_figure, bool(among_others), is_wide)
+
+
+def _by_figures(claim: str, choice: Choice[Reckoned], models: Models) -> Answer | None:
+    side = choice.side
+    sure, chosen = chooser.shipped("figures").confidence(choice, side, has_units(claim)), choice.programs(side)
+    if not chosen or sure < _ENOUGH or choice.chance(opposite(side)) > _RIVAL or rival_of(choice, side):
+        return None
+    sums = [one for program in chosen for one in program.sums]
+    looked_up = [program.program.named[0] for program in chosen if program.sums[0].operation == "value"]
+    if len(set(looked_up)) < len(looked_up):  # two figures don't mean one cell
+        return None
+    if all(one.operation == "value" and one.cells[0].around.is_prose for one in sums):  # the readers see that unaided
+        return None
+    if any(one.is_loose for one in chosen) and not _bears_out(claim, chosen, side, models):
+        return None
+    return Answer(side, sure, sums)
+
+
+def _by_rows(rows: Choice[RowProgram]) -> Answer | None:
+    side = rows.side
+    sure = chooser.shipped("rows").confidence(rows, side)
+    return Answer(side, sure, rows.programs(side)[0].steps) if sure >= _ENOUGH_BY_ROWS[side] else None
+
+
+def _leads(choice: Choice[Any], other: Choice[Any], side: str) -> bool:
+    return choice.chance(side) - other.chance(opposite(side)) >= _CLEAR_LEAD
+
+
+def _says_more(counted: Answer, figures: Choice[Reckoned]) -> bool:
+    """One cell is no reason for "all of them", where the rows have been gone through."""
+    chosen = figures.programs(figures.side)
+    return all(one.program.kind == "value" for one in chosen) and len(counted.steps) > len(chosen)
+
+
+def _bears_out(claim: str, chosen: Sequence[Reckoned], side: str, models: Models) -> bool:
+    """Words that the table lacks may change the sense, as "closed" does in "closed 120 stores". A reader tells.
+
+    It is shown the cells as if they held the claim's figures, so that it judges only whether they are meant.
+    """
+    looked_up = [one for one in chosen if one.program.kind == "value" and one.part.quantity]
+    if len(looked_up) < len(chosen) or (side == REFUTED and len(chosen[0].part.outline.quantities) > 1):
         return True
-    return all(ledger.is_plain(one.cells[0], one.assertion.operands[0]) for one in sums) or bears_out(
-        claim, sums, models
+    stated = dict.fromkeys(
+        _statement(one.program.named[0], one.part.quantity.text) for one in looked_up if one.part.quantity
     )
+    return models.entailments(claim, [" ".join(stated)])[0] >= _LIKELY
 
 
-def _by_reader(claim: str, parts: Sequence[Sequence[Assertion]], ledger: Ledger, models: Models) -> list[list[Sum]]:
-    """Only for a claim that gives one figure as it stands."""
-    if len(parts) != 1 or (level := parts[0][0]).operation != "value" or not level.quantity:
-        return []
-    cell = paraphrased(claim, level, ledger, models) if level.quantity.unit.measure != DATE else None
-    return [done(level, [cell])] if cell else []
+def _statement(cell: Cell, figure: str) -> str:
+    around = cell.around
+    setting = dict.fromkeys(filter(None, (around.document.title, around.caption.rstrip("."))))
+    return f"{'. '.join(setting)}. {cell.name}: {figure}.".lstrip(". ")
 
 
-def _by_words(parts: Sequence[Sequence[Assertion]], ledger: Ledger) -> list[list[Sum]]:
-    versions: list[list[Sum]] = [[]]
-    lacking = False
-    for readings in parts:
-        try:
-            found = next(filter(None, (_sums(reading, ledger) for reading in readings)), [])
-        except DoubtError:
-            if not readings[0].optional:
-                raise
-            found = []
-        lacking |= not found and not readings[0].optional
-        if found:
-            count = max(len(versions), len(found))
-            versions = [[*versions[min(n, len(versions) - 1)], *found[min(n, len(found) - 1)]] for n in range(count)]
-    # One part that fails refutes the claim, even if another can't be checked.
-    return [sums for sums in versions if sums and not (lacking and all(one.holds for one in sums))]
+def _dissent(
+    claim: str, options: Sequence[Sequence[Option[Reckoned]]], choice: Choice[Reckoned], answer: Answer, models: Models
+) -> Iterator[Answer]:
+    """Another document on the same subject, whose cells of the same name give the other answer."""
+    first = choice.programs(answer.side)[0].program.named[0]
+    others = dict.fromkeys(one.program.named[0].around.document.id for one in _programs(choice))
+    for name in [one for one in others if one != first.around.document.id][:_MOST_DOCUMENTS]:
+        own = [
+            [o for o in part if not o.program or {c.around.document.id for c in o.program.program.named} == {name}]
+            for part in options
+        ]
+        alone = chooser.shipped("figures").choose(own)
+        for rival in (one.program.named[0] for one in alone.programs(opposite(answer.side))):
+            is_alike = (rival.labelled, rival.period.year) == (first.labelled, first.period.year)
+            names = choice.programs(answer.side)[0].part.names
+            is_one_subject = rival.around.title == first.around.title or (names and names <= rival.around.title)
+            if (
+                is_alike
+                and is_one_subject
+                and (other := _by_figures(claim, alone, models))
+                and other.side != answer.side
+            ):
+                yield other
+                return
 
 
-def _sums(assertion: Assertion, ledger: Ledger) -> list[list[Sum]]:
-    if assertion.operation in ("sum", "mean") and len(assertion.operands) == 1:
-        return [done(assertion, cells) for cells in _series(assertion, ledger)]
-    tied = [ledger.best(one, partial(fits, assertion), _has_measure(assertion)) for one in assertion.operands]
-    if not all(tied):
-        return []
-    for others in tied[1:]:  # where they tie, those that are most like the first
-        likeness = [max(_likeness(one, first) for first in tied[0]) for one in others]
-        others[:] = [one for one, score in zip(others, likeness, strict=True) if score == max(likeness)]
-    found = []
-    for cells in _choices(tied, assertion.operands[0]):
-        if assertion.operation in ("lead", "lag"):
-            cells += [one for one in _rivals(cells[0], assertion, ledger) if one is not cells[0]]
-        elif assertion.operation == "share" and len(cells) == 1:
-            cells += _whole(cells[0], assertion.operands[0], ledger)
-        elif len(set(cells)) < len(cells):
-            continue
-        if len(cells) > 1 or assertion.operation == "value":
-            found.append(done(assertion, cells))
-        if assertion.operation == "value" and not all(one.holds for one in found[-1]):
-            _require_no_other_kind(cells[0], assertion, ledger)
-    return found
+def _takes_no_units(choice: Choice[Reckoned]) -> bool:
+    """Whether the claim's numbers can be matched as they are written."""
+    best = next(_programs(choice), None)
+    if not best:
+        return True
+    units = [one.unit for one in (*best.part.outline.quantities, best.program.named[0].quantity)]
+    return not any(unit.scale or unit.currency for unit in units)
 
 
-def _require_no_other_kind(cell: Cell, assertion: Assertion, ledger: Ledger) -> None:
-    """A bare "profit" is taken as net, unless the claim's figure is that of another profit."""
-    for axis, label in enumerate(cell.labels):
-        if "net" in label.words - assertion.operands[0].claimed:
-            for other in (one for one in ledger.along(cell, axis) if one.labels[axis].needed > label.needed):
-                if all(one.holds for one in done(assertion, [other])):
-                    raise DoubtError(f'can\'t tell which cell is meant: "{cell.name}" or "{other.name}"')
+def _programs(choice: Choice[Reckoned]) -> Iterator[Reckoned]:
+    return (option.program for part in choice.parts for _, option in part if option.program)
 
 
-def _has_measure(assertion: Assertion) -> bool:
-    """Such as kilograms, which tell what is measured as well as its name does."""
-    unit = assertion.quantity.unit if assertion.quantity else None
-    return bool(unit and unit.measure and not unit.is_relative and unit.measure != DATE)
-
-
-def _likeness(one: Cell, other: Cell) -> tuple[bool, int]:
-    return one.around is other.around, len({a.needed for a in one.labels} & {b.needed for b in other.labels})
-
-
-def _choices(tied: Sequence[Sequence[Cell]], phrase: Phrase) -> list[list[Cell]]:
-    """A cell for each operand. Documents on one subject may differ, but any other tie leaves the claim unclear."""
-    unclear = next((cells for cells in tied if len({cell.quantity.value for cell in cells}) > 1), None)
-    if unclear is None:
-        shared = set.intersection(*({id(cell.around) for cell in cells} for cells in tied))
-        return [[next((cell for cell in cells if id(cell.around) in shared), cells[0]) for cells in tied]]
-    titles, documents = [cell.around.title for cell in unclear], [cell.around.document for cell in unclear]
-    one_subject = len(set(titles)) == 1 or all(title <= phrase.names | titles[0] for title in titles)
-    if (
-        one_subject
-        and len({one.id for one in documents}) == len(unclear)
-        and len({c.period.order for c in unclear}) == 1
-    ):
-        return [[next((c for c in cells if c.around.document is one), cells[0]) for cells in tied] for one in documents]
-    apart = len({one.id for one in documents}) > 1
-    named = [
-        f'"{cell.name}"' + apart * f' in "{one.title or one.id}"' for cell, one in zip(unclear, documents, strict=True)
-    ]
-    others = ", among others" if named[_MOST_NAMED:] else ""
-    raise DoubtError(f"can't tell which cell is meant: {' or '.join(named[:_MOST_NAMED])}{others}")
-
-
-def _series(assertion: Assertion, ledger: Ledger) -> Iterator[list[Cell]]:
-    """The whole of a row or column that the claim leaves unnamed."""
-    [phrase] = assertion.operands
-    for axis in (PERIOD,) if assertion.by_period else (1, 2, PERIOD):
-        cells = ledger.best(phrase, partial(fits, assertion), _has_measure(assertion), unnamed=axis)
-        cells = [cell for cell in cells if axis == PERIOD or (cell.labels[axis:] and not cell.labels[axis].is_total)]
-        cells = [cell for cell in cells if not any(key.is_part for key in cell.keys)]
-        series = list(filter(set(cells).__contains__, ledger.along(cells[0], axis))) if cells else []
-        months = sum(len(cell.period.months) for cell in series)
-        if len(series) == len(cells) > 1 and (
-            axis != PERIOD or not phrase.period or months == len(phrase.period.months)
-        ):
-            yield series
-            return
-
-
-def _rivals(cell: Cell, assertion: Assertion, ledger: Ledger) -> list[Cell]:
-    axis = PERIOD if assertion.by_period else _named_axis(cell, assertion.operands[0])
-    rivals = ledger.along(cell, axis)
-    return [one for one in rivals if axis != PERIOD or not cell.period.part or one.period.year == cell.period.year]
-
-
-def _whole(cell: Cell, phrase: Phrase, ledger: Ledger) -> list[Cell]:
-    """The table's own total, or else all of the parts."""
-    axis = _named_axis(cell, phrase)
-    below = (one for one in ledger.table_of(cell) if one.row.start > cell.row.start and one.column == cell.column)
-    totals = [one for one in below if one.period == cell.period and any(key.is_total for key in one.keys[1:])]
-    return totals[:1] if totals and 0 <= axis < len(cell.keys) else ledger.along(cell, axis)
-
-
-def _named_axis(cell: Cell, phrase: Phrase) -> int:
-    """That of the label that names the thing, and not what is measured of it. A row's is likelier than a column's."""
-    named = [n for n, label in enumerate(cell.labels) if n and label.needed & phrase.claimed]
-    proper = [n for n in named if cell.labels[n].needed & phrase.names]
-    if not proper and cell.period.part and not cell.period.day and any(label.period.part for label in cell.labels):
-        return PERIOD
-    return next(iter(proper or named), 1)
+def _is_among_others(cell: Cell, ledger: Ledger) -> bool:
+    """Which a reader could take it for."""
+    if cell.around.is_prose or cell.quantity.unit.measure == DATE:
+        return False
+    return sum(other.quantity.unit == cell.quantity.unit for other in ledger.table_of(cell)) > 2

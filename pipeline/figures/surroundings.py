@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.tables import Span, Table
 from claimcourt.pipeline.figures.periods import Period, periods, without_periods
 from claimcourt.pipeline.figures.quantities import quantities
-from claimcourt.pipeline.figures.units import Unit, stated_unit
+from claimcourt.pipeline.figures.units import CURRENCY_SIGN, Unit, stated_unit, unit_of
 from claimcourt.pipeline.figures.vocabulary import words
 
 _PARAGRAPH = re.compile(r"#[^\n]*|\S(?:[^\n]|\n(?![ \t]*[\n#]))*(?<=\S)")
 _UNIT_NOTE = re.compile(
-    r"(?:\b(?P<general>all )?\b(?:amounts|figures|values|numbers|tables?)\b[^.\n]{0,60}?\bin|^\W{0,4}(?:in|units?:)) "
-    r"[^.\n;]{1,60}",
+    r"(?:\b(?P<general>all )?\b(?:amounts|figures|values|numbers|tables?|dollars)\b[^.\n]{0,60}?\bin"
+    r"|^\W{0,4}(?:in|units?:)|\((?:\S+ )?in) [^.\n;)]{1,60}",
     re.I | re.M,
 )
-_COMMON = re.compile(r"\b[a-z]\w+")
-_OPENING_NAME = re.compile(r"(?:\A|\n\n)[^A-Z\n]*((?:[A-Z][\w&-]*(?: of)? ?)+)")
+_SCALE_NOTE = re.compile(r"\bin (?:\S+ )?(?:thousands|millions|billions)\b(?: of \w+)?", re.I)
 _LONGEST_CAPTION = 160
 _MOST_CAPTIONS = 3
 _NEAR, _OPENING, _FAR = 1200, 600, 25_000  # characters
@@ -36,10 +37,13 @@ class Surroundings:
     title: frozenset[str] = frozenset()
     subject: frozenset[str] = frozenset()
     nearby: frozenset[str] = frozenset()
-    topic: frozenset[str] = frozenset()  # those less any name that doesn't open a paragraph above
+    introduction: frozenset[str] = frozenset()  # those of the sentence that leads into the table
     unit: Unit = field(default_factory=Unit)
     period: Period = field(default_factory=Period)
     partial: bool = False  # only some of the rows were read
+    usual_scale: tuple[Span, int] | None = None  # what the document says of its other tables, and where
+    currency: str | None = None  # the only one that the document has
+    is_prose: bool = False
 
 
 def surroundings(document: Document, table: Table) -> Surroundings:
@@ -57,7 +61,6 @@ def surroundings(document: Document, table: Table) -> Surroundings:
     units = [(span, unit) for span in (*captions, *notes) if (unit := _unit(text[slice(*span)]))][:1]
     naming = [*(text[first:last] for first, last in captions), *reversed(table.headings), document.title]
     prose = [*(text[first:last] for first, last in (*reversed(before), *after)), text[: min(_OPENING, spans[0][0])]]
-    above = [*prose[: len(before)], prose[-1]] if not previous else prose[: len(before)]
     return Surroundings(
         document,
         naming[0].lstrip("# ").strip("*_") if captions else "",
@@ -65,10 +68,30 @@ def surroundings(document: Document, table: Table) -> Surroundings:
         words(without_periods(document.title)),
         words(without_periods(" . ".join(naming))),
         words(" . ".join(prose)),
-        words(" . ".join([*_COMMON.findall(" ".join(prose)), *_OPENING_NAME.findall("\n\n".join(above))])),
+        words(without_periods(prose[0].rpartition(". ")[2])) if before else frozenset(),
         units[0][1] if units else next(filter(None, map(_unit, naming)), Unit()),
         _one_year([*naming, *prose[: bool(before)], prose[-1]]),
+        usual_scale=_usual_scale(document, start),
+        currency=_only_currency(document),
     )
+
+
+def _usual_scale(document: Document, place: int) -> tuple[Span, int] | None:
+    """The one that the document states most often, with the statement nearest to that place."""
+    notes = _scale_notes(document)
+    usual = Counter(scale for _, scale in notes).most_common(1)
+    return min((one for one in notes if one[1] == usual[0][0]), key=lambda one: abs(one[0][0] - place), default=None)
+
+
+@lru_cache(maxsize=32)
+def _only_currency(document: Document) -> str | None:
+    found = {unit_of(None, sign, None).currency for sign in re.findall(rf"({CURRENCY_SIGN})[ |]*\d", document.text)}
+    return found.pop() if len(found) == 1 else None
+
+
+@lru_cache(maxsize=32)
+def _scale_notes(document: Document) -> list[tuple[Span, int]]:
+    return [(one.span(), scale) for one in _SCALE_NOTE.finditer(document.text) if (scale := _unit(one[0]).scale)]
 
 
 def _captions(text: str, before: Sequence[Span], headings: Sequence[str]) -> Iterator[Span]:

@@ -11,13 +11,17 @@ _PHRASES = {
     r"\br ?& ?d\b": "research development",
     r"\bnet (?:income|earnings|result)\b": "net profit",
     r"\b(?:profit|loss) (?:after tax|for the (?:year|period))\b|\bafter-tax (?:profit|loss)\b": "net profit",
-    r"\boperating (?:income|earnings|result)\b": "operating profit",
+    r"\boperating (?:income|earnings|result)\b|\b(?:income|earnings|loss\)?) from operations\b": "operating profit",
+    r"\bpre-?tax (?:income|earnings)\b|\b(?:income|earnings) before (?:income )?tax(?:es)?\b": "profit before tax",
     r"\bpre-?tax\b": "before tax",
     r"\bcapex\b": "capital expenditure",
     r"\beps\b": "earnings per share",
     r"\bcost of goods sold\b|\bcogs\b": "cost of sales",
     r"\bon[- ]time\b": "punctuality",
     r"\b(?:share|proportion|percentage) of\b": "",
+    r"\b(?:a|per|each) (month|week|day)\b(?! (?:earlier|ago|before|later))": r"\1 per\1",
+    r"\b(month|week)ly\b": r"\1 per\1",
+    r"\bdaily\b": "day perday",
     r"\bfor$": "scored",
     r"\btop line\b": "revenue",
     r"\bbottom line\b": "net profit",
@@ -60,16 +64,16 @@ LIGHT = words("""
     respondents run said same sat saw say season see show size so spans stand stood still study subsequent sum survey
     table take them those through throughout time together took total use value versus vs went when where whereas
     while whole within worth year yearly yet two three four five six seven eight nine ten each every one
-    point plus positive basis volume decade add along start carry handle serve deliver receive attract welcome score pay
+    point plus positive basis volume decade add along start carry handle serve deliver receive attract welcome score
+    pay sell
 """)
 # A label with one of these is another thing than the label without it.
 QUALIFIERS = words("""
     accrued accumulated adjusted after average before budget change cost current deferred diluted estimated excluding
     expected female fixed forecast gross growth intangible male margin maximum median minimum non operating other
     outside except without competitor rival subsidiary parent peak
-    per planned projected ratio restated retained share target tax underlying
+    per permonth perweek perday planned projected ratio restated retained share target tax underlying
 """)
-UNREALISED = words("forecast projected planned guidance")
 # A label of nothing but these needs no mention.
 GENERIC = words("""
     final actual all amount consolidated count end figure full group net no number overall reported sum total value
@@ -113,7 +117,7 @@ _FORMS = [[*entry.split("/"), ""][:4] for entry in _COMPARED.split()]
 COMPARATIVES = {more: int(sign) for more, _, sign, _ in _FORMS} | {"clear": 1, "behind": -1, "after": 1, "before": -1}
 SUPERLATIVES = {most: int(sign) for _, most, sign, _ in _FORMS}
 IMPLIED = {form: implied for *forms, _, implied in _FORMS for form in forms}
-IMPLIED |= {"people": "population employees respondents passengers visitors"}
+IMPLIED |= {"sold": "sales", "people": "population employees respondents passengers visitors"}
 IMPLIED |= dict.fromkeys(("earn", "earns", "paid", "pay", "pays", "paying"), "salary price") | {
     "earned": "salary profit"
 }
@@ -123,12 +127,11 @@ IMPLIED |= dict.fromkeys(("cost", "costs", "sells", "retails"), "price") | {
 }
 OUTDOES = "exceed(?:s|ed)?|surpass(?:es|ed)|out(?:sold|sells|earned|number(?:s|ed)|paced|stripped|weigh(?:s|ed))|topped"
 OUTDOES += "|overtook"
-LOSS = re.compile(r"\b(?:loss(?:es)?|lost|deficit|outflows?|in the red)\b", re.I)
-EXPENSE = re.compile(
-    r"\b(?:costs?|expenses?|expenditure|(?<!before )(?<!after )tax(?:es|ation)?|depreciation|paid"
-    r"|payments?|purchases?)\b",
-    re.I,
-)
+LOSS = re.compile(r"\b(?:loss(?:es)?|lost|deficit|outflows?|in the red|(?<=cash )used)\b", re.I)
 JUDGING = re.compile(r"\b(?:best|better|improv\w+|fast(?:er|est)|slow(?:er|est)|strong(?:er|est)|weak(?:er|est))\b")
 LESS_IS_BETTER = re.compile(r"\b(?:(?<!on )time|unemployment|costs?|debt|errors?|delays?|emissions|deaths)\b", re.I)
-GAIN = re.compile(r"\b(?:profits?|income|earnings|result|surplus|gains?|inflows?|cash flows?|balance)\b", re.I)
+GAIN = re.compile(
+    r"\b(?:profits?|income(?! tax)|earnings|result|surplus|gains?|inflows?|cash flows?|provided"
+    r"|balance|equity|ebitda)\b",
+    re.I,
+)

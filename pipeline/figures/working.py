@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+from dataclasses import replace
 from decimal import Decimal
 
 from claimcourt.pipeline.figures.sums import Sum
@@ -9,7 +11,13 @@ from claimcourt.pipeline.figures.units import DATE, PERCENT, POINTS, Unit
 from claimcourt.provenance.entries import ExhibitId, QuotedCell, WorkedSum
 
 _MOST_SHOWN = 6
-_RESULT_UNITS = {"growth": "%", "share": "%", "ratio": " times"}
+_RESULT_UNITS = {
+    "growth": "%",
+    "share": "%",
+    "ratio": " times",
+    "share_change": " percentage points",
+    "sum_growth": "%",
+}
 
 
 def recorded(done: Sum, exhibits: dict[int, ExhibitId]) -> WorkedSum:
@@ -57,20 +65,25 @@ def _working(done: Sum) -> str:
 
 def _stated(done: Sum, place: int, verb: str = " is") -> str:
     cell = done.cells[place]
-    figure = cell.quantity.text
+    figure, unit = cell.quantity.text.replace("( ", "(").replace(" )", ")"), cell.quantity.unit
     if not any(character.isalpha() or character == "%" for character in figure):
-        figure = _with_unit(figure, cell.quantity.unit)
-    if not cell.name:
-        return f"The source has {figure}"
+        is_signed = any(unicodedata.category(character) == "Sc" for character in figure)
+        figure = _with_unit(figure, replace(unit, currency=None) if is_signed else unit)
+    if cell.around.is_prose or not cell.name:
+        return f"{'the' if place else 'The'} text has {figure}{f' for {cell.period.year}' * bool(cell.period.year)}"
     apart = len({one.around.document.id for one in done.cells}) > 1
     return f"{cell.name}{f' ({cell.around.document.title})' * apart}{verb} {figure}"
 
 
 def _formula(done: Sum) -> str:
     first, *rest = (
-        f"({one})" if one.startswith("-") else one for one in (_shown(v / done.unit.factor) for v in done.values)
+        f"({one})" if one.startswith("-") else one for one in (shown(v / done.unit.factor) for v in done.values)
     )
     others = " + ".join([*rest[:_MOST_SHOWN], *["…"] * bool(rest[_MOST_SHOWN:])])
+    if done.operation == "share_change":
+        return f"{first} ÷ {rest[0]} − {rest[1]} ÷ {rest[2]}"
+    if done.operation == "sum_growth":
+        return f"({first} + {rest[0]}) ÷ ({rest[1]} + {rest[2]}) − 1"
     return {
         "sum": f"{first} + {others}",
         "mean": f"({first} + {others}) ÷ {len(done.values)}",
@@ -84,14 +97,14 @@ def _formula(done: Sum) -> str:
 
 def _result(done: Sum) -> str:
     if done.operation in _RESULT_UNITS:
-        return f"{_shown(round(done.result, 2))}{_RESULT_UNITS[done.operation]}"
+        return f"{shown(round(done.result, 2))}{_RESULT_UNITS[done.operation]}"
     in_points = done.unit.measure == PERCENT and done.operation in ("difference", "gap")
-    return _with_unit(_shown(done.result / done.unit.factor), Unit(measure=POINTS) if in_points else done.unit)
+    return _with_unit(shown(done.result / done.unit.factor), Unit(measure=POINTS) if in_points else done.unit)
 
 
 def _with_unit(figure: str, unit: Unit) -> str:
     return f"{figure}%" if unit.measure == PERCENT else f"{figure} {unit}".strip()
 
 
-def _shown(number: Decimal) -> str:
+def shown(number: Decimal) -> str:
     return f"{number:,.4f}".rstrip("0").rstrip(".")

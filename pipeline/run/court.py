@@ -16,7 +16,8 @@ from claimcourt.pipeline.court.defences import conduct
 from claimcourt.pipeline.court.protocols import PROTOCOLS
 from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.court.seats import FIGURES_SEAT, LOCAL_READERS, Seat
-from claimcourt.pipeline.figures.assertions import has_figures
+from claimcourt.pipeline.figures import chooser
+from claimcourt.pipeline.figures.parts import has_figures
 from claimcourt.pipeline.llm import prompts
 from claimcourt.pipeline.llm.exchange import Exchange
 from claimcourt.pipeline.models.calibration import Calibration
@@ -77,7 +78,10 @@ class Court:
         usual = self.description
         if not self.rules.figures or not has_figures(claim):
             return usual
-        seats = [*usual["settings"]["seats"], {"name": FIGURES_SEAT.name, "kind": "figures"}]
+        seats = [
+            *usual["settings"]["seats"],
+            {"name": FIGURES_SEAT.name, "kind": "figures", "weights": chooser.digest()},
+        ]
         with_sums = {"version": 5, "parameters": {"readers": self._readers}}
         ruling = usual["ruling"] if self.rules.defences else self._ruling(with_sums)
         return usual | {"settings": usual["settings"] | {"seats": seats}, "ruling": ruling}

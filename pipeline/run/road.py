@@ -42,11 +42,13 @@ def try_claim(
             for steps in trial.in_turn(premises()):
                 steps.retrieve()
                 steps.read()
-                if steps.pass_gate():
+                summed = trial.figures_settle(steps)
+                if steps.pass_gate(summed):
                     hold_debate(steps)  # debate
                 if court.rules.defences:
                     Safeguards(steps).apply()
-                Scrutiny(steps.debate).apply()
+                if not summed:
+                    Scrutiny(steps.debate).apply()
             trial.work_out_figures()
         trial.refer_if_doubtful()
         graph = trial.evidence()

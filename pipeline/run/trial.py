@@ -32,6 +32,7 @@ from claimcourt.provenance.rulings import current
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, REFUTED
 
 if TYPE_CHECKING:
+    from claimcourt.pipeline.court.figures import FiguresSeat
     from claimcourt.pipeline.court.lookups import Reach
 
 _ABSTAINING = {"version": 4, "parameters": {}}
@@ -67,7 +68,7 @@ class Trial:
         self._asks = not options and is_question(header["claim"])
         self._hearing = self._opened(header)
         self._llm_calls = LlmCalls(self._hearing, court.exchange, court.rules.seats)
-        self._heard: dict[str, Steps] = {}  # those that the figures seat has yet to see
+        self._figures: dict[str, FiguresSeat] = {}  # by the premises that it has yet to speak on
         self._debates: dict[str, Debate] = {}
         self._lookups = reach.lookups(self._hearing) if reach else None
 
@@ -107,7 +108,7 @@ class Trial:
             premise, failed = waiting.pop(0), set(hearing.failures)
             searches = self._searches(premise)
             steps = Steps(Debate(hearing, premise, court.rules), self._llm_calls, searches, court.calibration.gate)
-            self._heard[premise["id"]], self._debates[premise["id"]] = steps, steps.debate
+            self._debates[premise["id"]] = steps.debate
             yield steps
             lost = [one for one in hearing.graph.all("reading") if one["seat"] in hearing.failures.keys() - failed]
             unsound = {hearing.graph[reading["exhibit"]]["premise"] for reading in lost} - {premise["id"]}
@@ -118,13 +119,21 @@ class Trial:
                     "Seat a local reader too, or a stronger model."
                 )
 
-    def work_out_figures(self) -> None:
-        if self._heard and any(seat.get("kind") == "figures" for seat in self._header["settings"]["seats"]):
-            from claimcourt.pipeline.court.figures import FiguresSeat
+    def figures_settle(self, steps: Steps) -> bool:
+        """Whether a sum will decide the premise, whatever a debate might find."""
+        if not any(seat.get("kind") == "figures" for seat in self._header["settings"]["seats"]):
+            return False
+        from claimcourt.pipeline.court.figures import FiguresSeat
 
-            for steps in self._heard.values():
-                FiguresSeat(steps.debate, steps.searches, self._court.runtime).speak()
-        self._heard = {}
+        seat = self._figures[steps.debate.premise["id"]] = FiguresSeat(
+            steps.debate, steps.searches, self._court.runtime
+        )
+        return seat.settles_it()
+
+    def work_out_figures(self) -> None:
+        for seat in self._figures.values():
+            seat.speak()
+        self._figures = {}
 
     def refer_if_doubtful(self) -> None:
         if self._court.rules.referee and self._debates:

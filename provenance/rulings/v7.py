@@ -87,6 +87,9 @@ def amended(graph: EvidenceGraph, found: Finding, parameters: Parameters) -> Fin
             and not _is_contradicted(graph, premise)
         ):
             found = _jointly(premise, joint, found, parameters)
+    for chances in (one["chances"] for one in reckonings if "chances" in one and found["verdict"] == NOT_ENOUGH_INFO):
+        rest = {NOT_ENOUGH_INFO: MILLION - sum(chances.values())}
+        found = {**found, "probabilities": dict.fromkeys(found["probabilities"], 0) | chances | rest}
     return found
 
 

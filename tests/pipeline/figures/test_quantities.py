@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claimcourt.pipeline.figures.assertions import assertions
+from claimcourt.pipeline.figures.parts import parts_of
 from claimcourt.pipeline.figures.periods import Period, periods
 from claimcourt.pipeline.figures.quantities import quantities
 from claimcourt.pipeline.figures.units import stated_unit
@@ -99,5 +99,7 @@ PIECES = "rose fell by to from than and of the 0 5 1,200 % € m billion twice h
 
 
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=12), st.sampled_from([" ", ""]))
-def test_any_jumble_gives_assertions_with_operands(pieces, space):
-    assert all(reading.operands for part in assertions(space.join(pieces)) for reading in part)
+def test_any_jumble_has_a_part_for_each_of_its_figures(pieces, space):
+    parts = parts_of(claim := space.join(pieces))
+    assert all(part.quantity.text in claim for part in parts if part.quantity)
+    assert all(len(parts) == max(len(part.outline.quantities), 1) for part in parts)

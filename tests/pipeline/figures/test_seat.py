@@ -72,7 +72,7 @@ def reports(empty):
         ("The South had Alder's highest revenue in 2024.", R),
         ("Alder had more revenue in the South than in the West in 2024.", S),
         # The right number, for the wrong company, year, row, sign, scale or currency.
-        ("Birch's revenue was 1,240 million in 2024.", N),
+        ("Birch's revenue was 1,240 million in 2024.", R),
         ("Cedar's revenue was €1,240 million in 2024.", N),
         ("Alder's revenue was €1,100 million in 2024.", R),
         ("Alder's revenue was €1,240 million in 2022.", N),
@@ -93,7 +93,10 @@ def reports(empty):
         ("Alder's revenue rose by fifty percent in 2024.", N),
         ("Alder's revenue rose 13% in 2024 because of fraud.", N),
         ("Alder's revenue grew faster in 2024 than in 2023.", N),
-        ("Alder's revenue was over €2 billion in both 2023 and 2024.", N),
+        ("Alder's revenue was over €2 billion in both 2023 and 2024.", R),
+        ("Alder's revenue was over €1.2 billion in both 2023 and 2024.", R),
+        ("Alder's revenue was over €1 billion in both 2023 and 2024.", S),
+        ("Alder's operating profit was €90 million.", S),
         ("Alder's revenue was €1,240 million a month in 2024.", N),
         ("Alder's revenue outside the North was €620 million in 2024.", N),
         ("The North had Alder's second largest revenue in 2024.", N),
@@ -131,9 +134,8 @@ def test_an_audit_does_the_sum_again_from_the_quoted_cells(reports, change):
         ruling(entries)
 
 
-@pytest.mark.parametrize("claim", ["Alder's operating profit was €90 million.", "Alder's profit was €90m in 2024."])
-def test_the_seat_says_when_it_can_t_tell_which_cell(reports, claim):
-    verdict = reports.verify(claim)
+def test_the_seat_says_when_it_can_t_tell_which_cell(reports):
+    verdict = reports.verify("Alder's profit was €90m in 2024.")
     assert (verdict.verdict, verdict.flags) == (N, ["figures_unclear"])
     assert "can't tell which cell is meant" in verdict.reason
 
