@@ -40,7 +40,8 @@ COVERAGE = (
         None,
         """header.created header.software header.corpus header.own_corpora header.context header.sources header.as_of
         header.protocol header.protocol_plugin header.models header.settings header.ruling header.reputation
-        header.language header.asks ruling.cost source.corpus source.plugin unread.doc_id unread.language""",
+        header.language header.asks header.referral ruling.cost source.corpus source.plugin
+        unread.doc_id unread.language""",
     ),
     Fields(
         "what the searches found and missed, and the flags on it",

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from typing import get_args
 
 import pytest
 import stranger
@@ -12,7 +13,8 @@ from claimcourt import Claim, ClaimcourtError, Document, Workspace, audit_bundle
 from claimcourt.corpora.places import Place
 from claimcourt.pipeline.inputs import claims
 from claimcourt.pipeline.run.sealing import Sealer
-from claimcourt.provenance import leaves
+from claimcourt.provenance import coverage, leaves
+from claimcourt.provenance.entries import Entry
 from claimcourt.provenance.notes import SigningKey
 
 FREE, TOWER = "The ferry is free.", "The tower is granite."
@@ -111,7 +113,10 @@ def test_what_a_record_says_of_a_source_is_held_against_the_stored_document(empt
     assert name in empty.audit_all().faulty
 
 
-def test_an_audit_says_what_it_has_taken_on_trust(town, cli, write):
+def test_every_signed_field_is_checked_or_said_to_be_taken_on_trust(town, cli, write):
+    kinds = {get_args(one.__annotations__["kind"])[0]: one.__annotations__ for one in get_args(Entry)}
+    del kinds["review"]
+    assert [f"{kind}.{name}" for kind in kinds for name in kinds[kind] if not coverage.is_listed(kind, name)] == []
     name = town.verify(FREE).verdict_id
     scores, titles = "the local readers' scores", "the sources' names, titles, trust, dates and pages"
     assert {scores, titles} & set(town.audit(name).on_trust) == {scores}
