@@ -21,6 +21,7 @@ MOST_ROWS = 2000
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _FOOTNOTE = re.compile(r"(?:[*†‡¹²³⁴-⁹]+|\[\w\]|(?<=[\d%]) ?\(\w\))$")
+_POWER = re.compile(r"(?<![\d.,])10⁻?[⁰¹²³⁴-⁹]")
 _DECIMAL_COMMA = re.compile(r"\d,(?:\d{1,2}|\d{4,})(?!\d)|\d\.\d{3}[.,]\d")
 _PERIOD_COLUMN = re.compile(r"(?:(?:fiscal|financial|calendar) )?(?:year|fy|date|month|quarter|period|season)", re.I)
 _BASE_PERIOD = re.compile(r"\b(?:on|vs\.?|versus|since|over|against|compared with) $")  # as in "Change on 2023"
@@ -199,6 +200,8 @@ def _is_key(place: int, column: Label, grid: list[list[str]], figures: list[list
 @lru_cache(maxsize=20_000)
 def _figure(text: str, decimal_commas: bool) -> Quantity | None:
     """Only if it is all that the cell holds. A year is a date until its column shows otherwise."""
+    if _POWER.search(text):  # which the readers see written out
+        return None
     text = text if text.endswith(("m²", "m³")) else _FOOTNOTE.sub("", text).strip()
     dated = periods(text)
     if len(dated) == 1 and dated[0][:2] == (0, len(text)) and (period := dated[0][2]).year:

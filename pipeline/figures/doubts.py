@@ -24,7 +24,7 @@ def rival_of(choice: Choice[Reckoned], side: str) -> Reckoned | None:
     for chosen, other in pairs:
         # "Profit" is short for "Net profit", but also for "Operating profit".
         is_short = any(key.words - chosen.part.claimed for key in chosen.program.named[0].keys[1:])
-        if (chosen.is_loose and not other.is_loose) or (side == REFUTED and is_short and not other.leaves_words):
+        if (chosen.is_loose and not other.is_loose) or (side == REFUTED and is_short and not other.left):
             return other
     return None
 

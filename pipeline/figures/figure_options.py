@@ -19,21 +19,27 @@ from claimcourt.pipeline.figures.units import DATE
 from claimcourt.pipeline.figures.vocabulary import JUDGING, LESS_IS_BETTER, LIGHT
 from claimcourt.provenance.verdicts import NOT_ENOUGH_INFO, REFUTED, SUPPORTED
 
+_MOST_ASTRAY = 1.5  # words
+
 
 @dataclass(frozen=True)
 class Reckoned:
-    """A program that was run. It may leave words of the part's, or the part may lack words of its rows'."""
+    """A program that was run. `left` are the part's words that it doesn't account for.
+
+    The part `lacks_words` of its rows'. It `is_adrift` if the two differ too much for a miss to be a refutation.
+    """
 
     part: Part
     program: Program
     sums: Sequence[Sum]
-    leaves_words: bool
+    left: frozenset[str]
     lacks_words: bool
+    is_adrift: bool
     doubt: str | None = None
 
     @property
     def is_loose(self) -> bool:
-        return self.leaves_words or self.lacks_words
+        return bool(self.left) or self.lacks_words
 
 
 def figure_options(claim: str, ledger: Ledger, embedder: Embedder) -> list[list[Option[Reckoned]]]:
@@ -53,7 +59,8 @@ def _options(matcher: Matcher) -> Iterator[Option[Reckoned]]:
         features = _of_meaning(matcher, program, left) | _of_result(program, sums, outcome)
         telling = frozenset(word for word, size in left.items() if size > 0.5) - LIGHT - part.operators
         lacking = any(matcher.of_cell(cell).get("row lacks words", 0) > 0.5 for cell in program.named)
-        yield Option(features, outcome, Reckoned(part, program, sums, bool(telling), lacking, doubt))
+        adrift = _is_adrift(matcher, program, telling)
+        yield Option(features, outcome, Reckoned(part, program, sums, telling, lacking, adrift, doubt))
 
 
 def _plausible(matcher: Matcher) -> list[tuple[Program, dict[str, float]]]:
@@ -66,6 +73,17 @@ def _plausible(matcher: Matcher) -> list[tuple[Program, dict[str, float]]]:
     names = part.names & matcher.ledger.known - LIGHT
     is_met = any(left.keys() <= LIGHT | part.operators for _, left in found)
     return [(program, left) for program, left in found if not is_met or names.isdisjoint(left)]
+
+
+def _is_adrift(matcher: Matcher, program: Program, left: frozenset[str]) -> bool:
+    part, named = matcher.part, [matcher.of_cell(cell) for cell in program.named]
+    roles = [role for role in ("row", "column", "clause") if role != program.unnamed]
+    lacking = max(sum(own.get(f"{role} lacks words", 0) for role in roles) for own in named)
+    labelled = {word for cell in program.named for word in matcher.explained(cell)}
+    borrows_words = len(part.outline.quantities) > 2 and not part.others and part.own.isdisjoint(labelled - LIGHT)
+    return (
+        borrows_words or lacking + len(left - part.names) + len(left & part.names & matcher.ledger.known) > _MOST_ASTRAY
+    )
 
 
 def _run(part: Part, program: Program) -> tuple[list[Sum], str | None]:

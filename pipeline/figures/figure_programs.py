@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, islice, pairwise, permutations
 
-from claimcourt.pipeline.figures.cells import Cell
+from claimcourt.pipeline.figures.cells import Cell, Label
 from claimcourt.pipeline.figures.matching import Matcher, dating
 from claimcourt.pipeline.figures.sums import Assertion, fits
 from claimcourt.pipeline.figures.units import DATE, PERCENT, POINTS, TIMES
@@ -201,9 +201,7 @@ class Programs:
             down, timed = self._ledger.down(cell), self._ledger.over_time(cell)
             lines = {"rows": down, "columns": self._ledger.across(cell)}
             lines["periods"] = [one for one in timed if not listed or any(p.means(one.period, True) for p in listed)]
-            lines["named"] = [
-                one for one in down if any(self._matcher.named(key).by.keys() - LIGHT for key in one.keys[1:])
-            ]
+            lines["named"] = [one for one in down if any(map(self._is_named, one.keys[1:]))]
             for name, cells in lines.items():
                 if cell.around.partial or len(cells) < 2 + (name == "named") or (key := tuple(cells)) in seen:
                     continue
@@ -214,6 +212,10 @@ class Programs:
                 for operation in ("sum", "mean"):
                     named = cells if name == "named" else cells[:1]
                     yield Program(f"{operation} of {name}", [(self._asserted(operation), cells)], named, notes, unnamed)
+
+    def _is_named(self, key: Label) -> bool:
+        named = self._matcher.named(key)
+        return bool(named.by.keys() - LIGHT) and named.share >= 0.5
 
     def _shares(self) -> Iterator[Program]:
         share = self._asserted("share")

@@ -24,7 +24,7 @@ from claimcourt.provenance.verdicts import REFUTED, SIDES, SUPPORTED
 
 # How sure a side must be to be called. Chosen on held-out train claims, so that few true ones are REFUTED.
 _ENOUGH = 0.72
-_ENOUGH_BY_ROWS = {SUPPORTED: 0.75, REFUTED: 0.81}
+_ENOUGH_BY_ROWS = {SUPPORTED: 0.67, REFUTED: 0.81}
 _RIVAL = 0.25  # the chance of the other side, past which the cell is in doubt
 _LIKELY, _CLEAR_LEAD = 0.5, 0.3
 _MOST_DOCUMENTS = 3
@@ -86,9 +86,16 @@ def _by_figures(claim: str, choice: Choice[Reckoned], models: Models) -> Answer 
         return None
     if all(one.operation == "value" and one.cells[0].around.is_prose for one in sums):  # the readers see that unaided
         return None
+    if side == REFUTED and chosen[0].is_adrift and not _is_one_look_up(chosen[0]):
+        return None
     if any(one.is_loose for one in chosen) and not _bears_out(claim, chosen, side, models):
         return None
     return Answer(side, sure, sums)
+
+
+def _is_one_look_up(chosen: Reckoned) -> bool:
+    """Which a reader can confirm."""
+    return chosen.program.kind == "value" and len(chosen.part.outline.quantities) == 1
 
 
 def _by_rows(rows: Choice[RowProgram]) -> Answer | None:

@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.lexical import terms
-from claimcourt.corpora.tables import Table, cell_text
+from claimcourt.corpora.tables import Row, Table
 from claimcourt.pipeline.figures.surroundings import Surroundings, surroundings
 from claimcourt.provenance.rulings import current
 
@@ -126,12 +126,12 @@ def members(rows: int) -> Iterator[int]:
 
 
 def _records(document: Document, table: Table) -> Records:
-    columns = [
-        Column(
-            place, name, [cell_text(document.text, row.cells[place]) if row.cells[place:] else "" for row in table.rows]
-        )
-        for place, name in enumerate(table.columns)
-    ]
+    def as_written(row: Row, place: int) -> str:
+        """An audit looks for it in the row."""
+        start, end = row.cells[place] if row.cells[place:] else (0, 0)
+        return document.text[start:end] if row.start <= start <= end <= row.end else ""
+
+    columns = [Column(n, name, [as_written(row, n) for row in table.rows]) for n, name in enumerate(table.columns)]
     totals = {row for column in columns[:2] for row, text in enumerate(column.texts) if stems(text) == {"total"}}
     return Records(
         surroundings(document, table), table, columns, sum(1 << n for n in range(len(table.rows)) if n not in totals)

@@ -134,10 +134,11 @@ def converted(value: Decimal, source: str, target: str) -> Decimal | None:
 
 
 def _is_meant(found: re.Match[str], label: str) -> bool:
-    """A lone letter is a unit only in brackets, and a scale after a figure belongs to that figure."""
+    """A lone letter is a unit only in brackets, though "(B)" alone is likelier a footnote."""
     before = label[: found.start()]
     if len(found[0]) == 1 and found[0].isalpha():
-        return before.count("(") > before.count(")")
+        is_footnote = found[0] in "bB" and before.endswith("(")
+        return before.count("(") > before.count(")") and not is_footnote
     return found[0].lower() not in ("times", "min") or before.endswith("(")
 
 

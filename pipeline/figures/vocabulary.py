@@ -100,7 +100,7 @@ UP = (
 )
 DOWN = (
     "f[ae]ll(?:s|en|ing)?|declin(?:e[sd]?|ing)|decreas(?:e[sd]?|ing)|drop(?:s|ped|ping)?|down|shr[aiu]nks?|slipped"
-    "|dipped|reduc(?:e[sd]|tion)|cut|narrow(?:s|ed)|contract(?:s|ed)|slumped|plunged|shed|slid|eased|lowered"
+    "|dipped|reduc(?:e[sd]|tion)|cut|narrow(?:s|ed)|contracted|slumped|plunged|shed|slid|eased|lowered"
     "|tumbled|sank|plummeted|dwindled|weakened|softened|retreated|trimmed|slashed|collapsed"
 )
 # Each with its direction, and the measure that it implies.

@@ -85,9 +85,9 @@ def test_sources_that_settle_nothing_alone_are_read_together(empty, reading):
     assert (verdict.verdict, {one.doc_id for one in verdict.evidence}) == ("SUPPORTED", {"keeper", "stone"})
     assert "read together" in verdict.reason
     audited(empty, verdict)
-    assert empty.verify(BOTH, debate=False).verdict == "NOT_ENOUGH_INFO"
     assert empty.review(verdict.verdict_id, reviewer="Desk", reason="Stale.", strike="E1").verdict == "NOT_ENOUGH_INFO"
     audited(empty, verdict)
+    assert empty.verify(BOTH, debate=False).verdict == "NOT_ENOUGH_INFO"
 
 
 def test_a_question_is_answered_from_two_sources(empty, reading):

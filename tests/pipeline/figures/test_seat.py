@@ -72,7 +72,7 @@ def reports(empty):
         ("The South had Alder's highest revenue in 2024.", R),
         ("Alder had more revenue in the South than in the West in 2024.", S),
         # The right number, for the wrong company, year, row, sign, scale or currency.
-        ("Birch's revenue was 1,240 million in 2024.", R),
+        ("Birch's revenue was 1,240 million in 2024.", N),  # its two tables differ
         ("Cedar's revenue was €1,240 million in 2024.", N),
         ("Alder's revenue was €1,100 million in 2024.", R),
         ("Alder's revenue was €1,240 million in 2022.", N),
@@ -145,6 +145,7 @@ def test_the_seat_says_when_it_can_t_tell_which_cell(reports):
     [
         ("Dividend per share (cents) | 45", "Its dividend per share was €0.45.", "Its dividend per share was €45."),
         ("Interest expense | 4", "Its interest expense was €4m.", "Its expenses were €4m."),
+        ("Accrued rent (B) | 7", "Its accrued rent was €7m.", "Its accrued rent was €7bn."),
         ("Line 1 | 70\nYork | 900", "Line 1 had €70m.", "Line 2 had €70m."),
         ("Retail | 450\nof which online | 120\nTrade | 330", "Sales totalled €780m.", "Sales totalled €900m."),
         (
@@ -157,6 +158,15 @@ def test_the_seat_says_when_it_can_t_tell_which_cell(reports):
 def test_a_row_answers_only_for_what_it_is(empty, rows, true, false):
     table = f"Sales and accounts, EUR millions\n\n| Item | 2024 |\n|-|-|\n{rows}"
     assert [empty.verify(Claim(one, context=table)).verdict == S for one in (true, false)] == [True, False]
+
+
+def test_a_power_of_ten_is_not_ten_with_a_footnote(empty):
+    table = "| Sample | Cells |\n|-|-|\n| Pond | 10⁶ |\n| Well | 40 |\n| Tap | 3 |"
+    assert empty.verify(Claim("The pond has 10 cells.", context=table)).verdict != S
+
+
+def test_a_sum_on_rows_that_the_claim_hardly_names_refutes_nothing(reports):
+    assert reports.verify("Alder's revenue from licensing patents abroad rose by 11% in 2024.").verdict == N
 
 
 def test_each_kind_of_file_keeps_its_tables(empty, write):
