@@ -453,12 +453,7 @@ def hold_to_the_bar(premise, entries, parameters):
     objections, joints = (
         [one for one in select(own, kind=kind) if one["seat"] not in failed] for kind in ("objection", "joint")
     )
-    verified = [
-        one
-        for one in objections
-        if "scores" not in one
-        or one["scores"][S] >= max(parameters["rival"], parameters["rivalry"] * by_id[one["reading"]]["scores"][S] / M)
-    ]
+    verified = [one for one in objections if is_verified(one, by_id, parameters)]
     objected, chances = {name for one in verified for name in one["exhibits"]}, found["probabilities"]
     if found["verdict"] == S and objected & {one["exhibit"] for one in found["evidence"]}:
         kept = min(chances[S], parameters["objected"])
@@ -568,8 +563,31 @@ def check_ruling(entries):
     assert close(ours, {name: entries[-1][name] for name in ours}), "ruling"
 
 
+def own_or_outside(premise, entries):
+    own, again = rule(premise, entries), select(entries, kind="premise", reopens=premise["id"])
+    if not again or own["verdict"] != N:
+        return own
+    outside, parameters = rule(again[-1], entries), entries[0]["ruling"]["parameters"]
+    if (verdict := outside["verdict"]) == N:
+        return outside if outside["probabilities"][N] < own["probabilities"][N] else own
+    against = sum(chance for answer, chance in own["probabilities"].items() if answer not in (verdict, N))
+    by_id, failed = {one["id"]: one for one in entries}, {one["seat"] for one in select(entries, kind="failure")}
+    has_rival = verdict == S and any(
+        one["seat"] not in failed and is_verified(one, by_id, parameters)
+        for one in select(entries, kind="objection", premise=premise["id"], in_source=True)
+    )
+    return own if verdict != D and (has_rival or against >= parameters["against"]) else outside
+
+
+def is_verified(objection, by_id, parameters):
+    if "scores" not in objection:
+        return True
+    claimed = by_id[objection["reading"]]["scores"][S]
+    return objection["scores"][S] >= max(parameters["rival"], parameters["rivalry"] * claimed / M)
+
+
 def ruling_of(entries):
-    premises = [rule(premise, entries) for premise in select(entries, kind="premise")]
+    premises = [own_or_outside(one, entries) for one in select(entries, kind="premise") if "reopens" not in one]
 
     def rank(found):
         return (R, D, N, S).index(found["verdict"]), found["probabilities"][S] - found["probabilities"][R]

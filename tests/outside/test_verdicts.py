@@ -4,6 +4,7 @@ import socket
 from pathlib import Path
 
 import pytest
+import stranger
 from web_double import HTML, article
 
 from claimcourt import Claim, ClaimcourtError, Document, Workspace, audit_bundle
@@ -17,6 +18,11 @@ def own(empty):
     empty.ingest(Document("ferry", "The ferry runs on Sundays. The ferry is not free.", "Ferry"))
     with Workspace() as workspace:
         yield workspace
+
+
+def check_as_a_stranger(workspace, verdict):
+    workspace.export(verdict.verdict_id, "bundle.json")
+    stranger.verify(json.loads(Path("bundle.json").read_bytes()), workspace.public_key())
 
 
 def test_without_a_flag_no_host_is_contacted(models, searching, cli, write, monkeypatch, other_site):
@@ -102,6 +108,7 @@ def test_every_court_and_export_takes_a_part_that_is_heard_twice(own, searching,
     own.report(verdict.verdict_id, "report.html")
     assert own.blame(verdict.verdict_id)
     assert own.audit(verdict.verdict_id, replay=True).passed
+    check_as_a_stranger(own, verdict)
 
 
 def test_outside_sources_do_not_prevail_where_the_corpus_leans_the_other_way(own, searching, models, monkeypatch):
@@ -115,6 +122,7 @@ def test_outside_sources_do_not_prevail_where_the_corpus_leans_the_other_way(own
     verdict = own.verify("The ferry is free.", **searching('[trust]\n"127.0.0.1" = "high"', a="The ferry is free."))
     assert verdict.verdict == "NOT_ENOUGH_INFO"
     assert "your own documents point the other way" in verdict.reason
+    check_as_a_stranger(own, verdict)
 
 
 def test_trust_goes_by_domain_and_a_site_or_a_copy_is_one_witness(empty, site, other_site, configure, names, entries):
@@ -188,6 +196,7 @@ def test_a_source_that_fails_is_named_and_tried_again_next_time(own, searching, 
     assert failed.reason.startswith(f"The source searxng failed: 127.0.0.1:{site.server_port} answered 503")
     assert (failed.verdict, "source_failed" in failed.flags) == ("NOT_ENOUGH_INFO", True)
     assert own.audit(failed.verdict_id).passed
+    check_as_a_stranger(own, failed)
     site.pages["/search"] = working
     settled = own.verify(OPEN, **flags)
     assert (settled.verdict, own.verify(OPEN, **flags).verdict_id) == ("SUPPORTED", settled.verdict_id)
