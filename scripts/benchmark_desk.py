@@ -15,7 +15,7 @@ import httpx
 from public_sets import DEV_SETS, arguments, rows
 
 from claimcourt import Workspace
-from claimcourt.pipeline.run.docket import is_doubtful
+from claimcourt.pipeline.run.claim_index import is_doubtful
 
 CLIENTS, SECONDS = 20, 60
 SHARE = 0.2

@@ -75,10 +75,10 @@ def arranged(
     protocol, topology = options.get("protocol", rules.protocol), options.get("topology", rules.topology)
     referee = referee_for(options.get("llm", "none"), defined)
     apart = str(on_call or "").strip().casefold()
-    sitting = {name: group for name, group in defined.items() if name != apart and list(group) != [referee]}
-    sparse, wanted = options.get("sparse", False), options.get("seats", list(sitting) or None)
+    seated = {name: group for name, group in defined.items() if name != apart and list(group) != [referee]}
+    sparse, wanted = options.get("sparse", False), options.get("seats", list(seated) or None)
     nameable = {**defined, referee.name: [referee]} if referee else defined
-    defined = sitting if str(wanted).strip().isdecimal() else nameable
+    defined = seated if str(wanted).strip().isdecimal() else nameable
     usual = wanted is None and (protocol, topology) == (rules.protocol, rules.topology)
     automatic = str(wanted).strip().lower() == "auto" or (wanted is None and protocol != rules.protocol)
     seats = LOCAL_SEATS if automatic else rules.seats if wanted is None else _seats(wanted, defined)

@@ -98,7 +98,7 @@ class ClaimTable:
         return self._select(f"{group}, COUNT(*)", Wanted(), f"GROUP BY {group}", words=False)
 
     def _select(self, columns: str, wanted: Wanted, rest: str = "", words: bool = True) -> list[Any]:
-        """Without `words` it spares looking up each claim's line in the docket."""
+        """Without `words` it spares looking up each claim's line in `docket`."""
         flagged = {ANY_FLAG: "claims.flags != ''", OUT_OF_DATE: "out_of_date"}
         tests = {
             "standing = :verdict": wanted.verdict,

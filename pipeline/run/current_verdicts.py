@@ -19,7 +19,7 @@ from typing import Any
 from claimcourt.errors import InputError
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.verdicts import HumanRuling, Verdict, standing_answer
-from claimcourt.pipeline.run.docket import Docket, is_question, matter_of
+from claimcourt.pipeline.run.claim_index import ClaimIndex, claim_key, is_question
 from claimcourt.pipeline.run.human_rulings import ClaimRulings
 from claimcourt.pipeline.run.staleness import changed_sources
 from claimcourt.pipeline.storage.folder import Storage
@@ -55,10 +55,10 @@ class CurrentVerdicts:
     def __init__(self, storage: Storage) -> None:
         self.db = storage.db
         self._log = Log(self.db, storage.keyring)
-        if Docket(self.db, self._log).is_behind():
+        if ClaimIndex(self.db, self._log).is_behind():
             self.db = storage.derived
             self._log = Log(self.db, storage.keyring)
-            Docket(self.db, self._log).catch_up()
+            ClaimIndex(self.db, self._log).catch_up()
 
     def latest(self, ruled: bool = False) -> list[Listing]:
         """Each claim, or each with a human ruling, the one last answered first."""
@@ -155,8 +155,8 @@ def current_verdict(storage: Storage, verdict_id: str, listings: CurrentVerdicts
     """The current one on the same claim."""
     name, entries = claim_record(storage, verdict_id)
     if newer := listings.newer(name):
-        matter, (name, entries) = matter_of(header_of(entries)), claim_record(storage, newer)
-        if matter_of(header_of(entries)) != matter:  # the docket is not signed
+        matter, (name, entries) = claim_key(header_of(entries)), claim_record(storage, newer)
+        if claim_key(header_of(entries)) != matter:  # the index is not signed
             raise changed_record(name)
     return _verdict(listings, name, entries)
 

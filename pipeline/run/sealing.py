@@ -12,8 +12,8 @@ from claimcourt.corpora.documents import sha256
 from claimcourt.corpora.store import keep_text, stored_text
 from claimcourt.errors import RecordError
 from claimcourt.pipeline.inputs.claims import Claim
+from claimcourt.pipeline.run.claim_index import claim_key, is_question
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts
-from claimcourt.pipeline.run.docket import is_question, matter_of
 from claimcourt.pipeline.run.scope import Scope
 from claimcourt.pipeline.run.stored_sources import documents_check
 from claimcourt.pipeline.storage.folder import Storage
@@ -80,7 +80,7 @@ class Sealer:
         if not header["corpus"] or is_question(entries):
             return None
         pinned = self._scope.snapshots[None]
-        return listings.heard_later(matter_of(header), pinned.version, pinned.generation)
+        return listings.heard_later(claim_key(header), pinned.version, pinned.generation)
 
     def _note_heard(self, entries: Sequence[Entry]) -> None:
         for one in self._scope.snapshots.values() if header_of(entries)["corpus"] else ():

@@ -86,6 +86,7 @@ def test_a_table_with_too_many_rows_is_refused(empty, write, monkeypatch):
 
 def test_a_slow_file_reports_its_progress(write, monkeypatch, cli, town):
     monkeypatch.setattr(pace, "_FIRST_AFTER", 0)
+    monkeypatch.setattr(pace, "_THEN_EVERY", 0)
     assert "a.csv: 1 rows read so far" in cli("verify", write("a.csv", "claim\nThe ferry is free.\n")).stderr
 
 

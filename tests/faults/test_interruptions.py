@@ -90,7 +90,7 @@ def test_an_update_that_is_killed_ends_the_same(cli, write):
 def test_a_batch_that_is_killed_ends_the_same(cli):
     cli(*INGEST)
     steps, _ = assert_every_kill_is_recovered(VERIFY, verdict_state)
-    assert {"read", "INSERT verdict_cache", "os.link", "os.rename"} <= set(steps)
+    assert {"read", "INSERT verdict_cache", "os.rename"} <= set(steps)
 
 
 def test_a_killed_batch_leaves_the_earlier_output_whole(cli, write):

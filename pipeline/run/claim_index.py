@@ -42,13 +42,13 @@ def is_question(entries: Sequence[Entry]) -> bool:
     return any("options" in entry for entry in entries if entry["kind"] == "premise")
 
 
-def matter_of(header: Any) -> str:
+def claim_key(header: Any) -> str:
     """A claim is its words, and where they were looked for."""
     corpus = header.get("corpus") or {}
     return sha256(json.dumps([header["claim"], corpus.get("name"), *map(header.get, ("context", "sources", "as_of"))]))
 
 
-class Docket:
+class ClaimIndex:
     def __init__(self, db: sqlite3.Connection, log: Log) -> None:
         self._db, self._log = db, log
 
@@ -164,4 +164,4 @@ def _line(entries: Sequence[Entry], verdict: Verdict) -> tuple[object, ...]:
     doubtful = is_doubtful(verdict.verdict, verdict.confidence, verdict.flags)
     found = verdict.claim, verdict.verdict, verdict.confidence, " ".join(verdict.flags), doubtful
     outcome = sha256(json.dumps([verdict.verdict, sources]))
-    return matter_of(header), outcome, corpus.get("name"), corpus.get("version"), *found
+    return claim_key(header), outcome, corpus.get("name"), corpus.get("version"), *found
