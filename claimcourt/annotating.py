@@ -18,7 +18,7 @@ from claimcourt.locations import replacing_path
 from claimcourt.pipeline.inputs.claims import Origin
 from claimcourt.pipeline.inputs.parsed import CHECKED_AGAINST, ParsedRows
 from claimcourt.pipeline.inputs.tables import CLAIM_COLUMNS, RowFile, kind_of
-from claimcourt.pipeline.results.verdicts import Verdict
+from claimcourt.pipeline.results.verdicts import Verdict, percent
 from claimcourt.spreadsheets.cells import inert, typed_cell
 from claimcourt.spreadsheets.extending import Added, Column, extend_workbook
 
@@ -114,7 +114,7 @@ def _write_separated(path: Path, rows: Sequence[tuple[int, list[str]]], added: A
         writer = csv.writer(file, delimiter=separator)
         for number in range(1, max(own) + 1):
             cells = [one if _FIGURE.fullmatch(one) else inert(one) for one in own.get(number, ())]
-            more = [f"{one:.0%}" if isinstance(one, float) else storable(one or "") for one in ours.get(number, ())]
+            more = [percent(one) if isinstance(one, float) else storable(one or "") for one in ours.get(number, ())]
             writer.writerow([*cells, *[""] * (width - len(cells)), *map(inert, more)] if more else cells)
 
 

@@ -18,6 +18,7 @@ from claimcourt.cli.options import printable
 from claimcourt.corpora.web import is_url
 from claimcourt.pipeline.inputs.parsed import CHECKED_AGAINST
 from claimcourt.pipeline.results.flags import FLAGS
+from claimcourt.pipeline.results.verdicts import percent
 
 if TYPE_CHECKING:
     from claimcourt.pipeline.results.decisions import Decision
@@ -76,7 +77,7 @@ def show_verdicts(verdicts: Iterable[Verdict]) -> None:
         (
             v.id,
             Text.assemble(label(v.verdict), f" (human: {v.human_ruling.verdict})" if v.human_ruling else ""),
-            "" if v.error else f"{v.confidence:.0%}",
+            "" if v.error else percent(v.confidence),
             Text.assemble(pointed(v.why.in_claim(v.claim)), "\n", plain(f"{v.reason} {_checked_against(v)}", "dim")),
             v.verdict_id or "",
         )
@@ -117,7 +118,7 @@ def show_answer(verdict: Verdict) -> None:
 
 def show_decisions(decisions: Sequence[Decision]) -> None:
     rows = (
-        (d.id, d.question, _choice(d), "" if d.error else f"{d.confidence:.0%}", d.verdict_id or "") for d in decisions
+        (d.id, d.question, _choice(d), "" if d.error else percent(d.confidence), d.verdict_id or "") for d in decisions
     )
     show(table(("Id", "Question", "Choice", "Sure", "Verdict id"), rows, wrap=("Id", "Question", "Choice")))
 
@@ -128,7 +129,7 @@ def show_decision(decision: Decision) -> None:
 
 
 def _sureness(confidence: float) -> str:
-    return f" ({confidence:.0%} likely to be right)"
+    return f" ({percent(confidence)} likely to be right)"
 
 
 def _choice(decision: Decision) -> Text:

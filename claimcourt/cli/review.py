@@ -68,6 +68,7 @@ def command(
 
 def _list(workspace: Workspace, as_json: bool) -> None:
     from claimcourt.cli.display import label, show, table
+    from claimcourt.pipeline.results.verdicts import percent
 
     queue, rows = workspace.queue(), []
     for one in queue:
@@ -76,7 +77,7 @@ def _list(workspace: Workspace, as_json: bool) -> None:
         why = ", ".join(
             [*["evidence changed"] * bool(one.human_ruling), *["out of date"] * one.out_of_date, *one.flags]
         )
-        rows.append((one.verdict_id, label(one.verdict), f"{one.confidence:.0%}", one.claim, why))
+        rows.append((one.verdict_id, label(one.verdict), percent(one.confidence), one.claim, why))
     if queue and not as_json:
         show(table(("Verdict id", "Verdict", "Sure", "Claim", "Flags"), rows[:_MOST_LISTED], wrap=("Claim", "Flags")))
     note(f"{len(queue)} in the queue." + " --json lists them all." * (len(queue) > _MOST_LISTED and not as_json))

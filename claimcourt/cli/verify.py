@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,6 @@ import click
 from claimcourt.cli.court import court_options
 from claimcourt.cli.options import (
     FAIL_ON_TRIPPED,
-    FILE_OR_PIPE,
     NEW_FILE,
     as_of_option,
     cluster_options,
@@ -27,8 +27,17 @@ from claimcourt.cli.options import (
 from claimcourt.cli.outside import outside_options
 
 
+class _ClaimFile(click.Path):
+    """A newcomer's first try is often the claim itself, where the file's name goes."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if " " in str(value) and not os.path.exists(value):
+            self.fail(f"File {value!r} does not exist. If that is the claim itself, put --claim before it.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 @click.command("verify", short_help="Check a claim, or a file of them.")
-@click.argument("file", type=FILE_OR_PIPE, required=False)
+@click.argument("file", type=_ClaimFile(exists=True, dir_okay=False, allow_dash=True, path_type=Path), required=False)
 @click.option("--claim", help="One claim to check.")
 @click.option("-o", "--out", type=NEW_FILE, help="Write the verdicts here: .jsonl, .csv or .xlsx.")
 @click.option(

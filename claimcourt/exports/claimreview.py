@@ -6,6 +6,7 @@ from typing import Any
 
 from claimcourt.errors import InputError
 from claimcourt.pipeline.results import verdicts
+from claimcourt.pipeline.results.verdicts import percent
 from claimcourt.provenance.entries import Entry, Review
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.reviews import described
@@ -20,7 +21,7 @@ def claimreview(verdict_id: str, entries: list[Entry], reviews: list[Review], wa
     if any("options" in premise for premise in graph.all("premise")):
         raise InputError(f"{verdict_id} is the decision of a question, and a ClaimReview is of a claim. Try markdown.")
     verdict = verdicts.from_record("", header["claim"], verdict_id, entries)
-    rated, explanation = verdict.verdict, f"{verdict.reason} Confidence: {verdict.confidence:.0%}."
+    rated, explanation = verdict.verdict, f"{verdict.reason} Confidence: {percent(verdict.confidence)}."
     for last in reviews[-1:]:
         court = f"The court found {rated.replace('_', ' ')}. {explanation}"
         rated, explanation = last["verdict"], f"{last['reviewer']} {described(last)}: “{last['reason']}” {court}"

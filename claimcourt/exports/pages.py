@@ -19,7 +19,7 @@ from claimcourt.locations import PathLike
 from claimcourt.pipeline.inputs.claimfiles import claim_rows
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.flags import FLAGS
-from claimcourt.pipeline.results.verdicts import Cost, Verdict
+from claimcourt.pipeline.results.verdicts import Cost, Verdict, percent
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, current_verdict
 from claimcourt.pipeline.run.jobs import Jobs
 from claimcourt.pipeline.storage.folder import Storage
@@ -52,7 +52,7 @@ def templates(*packages: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"FLAGS": FLAGS, "described": described}
-    environment.filters["percent"] = "{:.0%}".format
+    environment.filters["percent"] = percent
     environment.filters["spoken"] = lambda name: _PLAINLY.get(name) or name.replace("_", " ").capitalize()
     environment.filters["moment"] = lambda stamp: f"{stamp[:10]} {stamp[11:16]} UTC"
     return environment

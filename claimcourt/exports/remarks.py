@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from claimcourt.pipeline.drafts.findings import CITATION_FINDINGS, Finding
+from claimcourt.pipeline.results.verdicts import percent
 from claimcourt.pipeline.results.why import Passage, Why
 from claimcourt.provenance.entries import Lookup
 
@@ -21,7 +22,7 @@ def cited(passage: Passage) -> str:
 def remark(finding: Finding) -> str:
     heard = [f"Checked as: {finding.claim}"] * (finding.claim != " ".join(finding.text.split()))
     lead, *rest = grounds(finding)
-    sure = f" ({finding.confidence:.0%} likely to be right)" if finding.confidence else ""
+    sure = f" ({percent(finding.confidence)} likely to be right)" if finding.confidence else ""
     audit = [f"claimcourt audit {finding.verdict_id}"] if finding.verdict_id else []
     return "\n".join([f"{finding.verdict.replace('_', ' ')}{sure}: {lead}", *rest, *heard, *audit])
 

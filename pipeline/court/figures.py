@@ -31,7 +31,8 @@ _DOCUMENTS = 12  # reports that look alike rank alike
 _PROSE_EXHIBITS = 3
 _PLAUSIBLE = 0.25  # a side's chance by the programs, below which a reader's word on their table needs no weighing
 _NOT_THIS_ROW = "finds the claim's figure in the table, but not under the claim's words"
-_UNCONFIRMED = "can't confirm from the table's cells what the readers took it to say"
+_UNCONFIRMED = "can't confirm or contradict it from the source's table"
+_AT_ODDS = "leans towards the claim, but the source's wording leans against it"
 
 
 class FiguresSeat:
@@ -102,6 +103,7 @@ class FiguresSeat:
         support, refutation = (reckoning.chances[side] for side in SIDES)
         if lean == REFUTED and (support > max(refutation, _PLAUSIBLE) or doubt):
             barred = [one["id"] for one in self._exhibits] if support > refutation else on_tables
+            doubt = doubt or _AT_ODDS  # its figures may be in running text, with no table near
         elif lean == REFUTED and (reckoning.is_numeric or reckoning.is_wide) and refutation < 2 * _PLAUSIBLE:
             barred = on_tables
         elif lean == SUPPORTED and reckoning.has_the_figure and support < _PLAUSIBLE:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from claimcourt.corpora.places import described
+from claimcourt.corpora.tables import cell_text, written_tables
 from claimcourt.provenance import entries
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.reasons import quoted, readable, shown
@@ -103,9 +105,42 @@ def _passage(recorded: entries.Passage, graph: EvidenceGraph) -> Passage:
     source = graph[graph[recorded["exhibit"]]["source"]]
     span, title = (recorded["text"], recorded["start"], recorded["end"]), readable(str(source["title"] or ""))
     place = {name: value for name, value in recorded["place"].items() if (name, value) != ("heading", source["title"])}
-    return Passage(
-        source["doc_id"], *span, described(place or recorded["place"]), title, shown(recorded), recorded["exhibit"]
-    )
+    words = _under_headers(recorded, graph) or shown(recorded)
+    return Passage(source["doc_id"], *span, described(place or recorded["place"]), title, words, recorded["exhibit"])
+
+
+def _under_headers(row: entries.Passage, graph: EvidenceGraph) -> str | None:
+    """A row that a sum used and no reader saw, with the header that its exhibit quotes.
+
+    Only the record is at hand, so the header counts only if it names the columns as the sum does. No header is better
+    than a wrong one.
+    """
+    above = [one for one in graph[row["exhibit"]]["quotes"] if one["end"] <= row["start"] and "|" in one["text"]]
+    if "as_read" in row or not above:
+        return None
+    header = min(above, key=lambda one: one["start"])["text"]
+    text, shift = f"{header}\n{row['text']}", len(header) + 1 - row["start"]
+    for table in written_tables(text):
+        if len(table.rows) != 1 or len(table.columns) != len(table.rows[0].cells):
+            continue
+        filled = {
+            span: name for name, span in zip(table.columns, table.rows[0].cells, strict=True) if span[0] < span[1]
+        }
+        agreed = list(_agreement({span[0] - shift: name for span, name in filled.items()}, row, graph))
+        if agreed and all(agreed):
+            pairs = ((name, cell_text(text, span)) for span, name in filled.items())
+            return readable("; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs) + ".")
+    return None
+
+
+def _agreement(columns: dict[int, str], row: entries.Passage, graph: EvidenceGraph) -> Iterator[bool]:
+    """For each column that a sum on this row names. `columns` are by where their cell starts in the document."""
+    for done in (done for one in graph.all("reckoning") for done in one["sums"]):
+        for cell in done["cells"]:
+            if cell["exhibit"] == row["exhibit"] and row["start"] <= cell["start"] < row["end"]:
+                if cell["column"]:
+                    yield columns.get(cell["start"]) == cell["column"]
+                yield from (one["column"] in columns.values() for one in done.get("conditions", ()))
 
 
 def _before_there_was_one(graph: EvidenceGraph) -> entries.Why:

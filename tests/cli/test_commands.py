@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from claimcourt import Document
+from claimcourt.pipeline.results.verdicts import percent
 
 
 def jsonl(text):
@@ -131,3 +132,13 @@ def test_help_and_audit_load_no_heavy_library(root, arguments):
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "click" in loaded
     assert not loaded & {"torch", "faiss", "transformers", "llama_index"}
+
+
+def test_a_claim_typed_in_the_file_s_place_is_pointed_to_its_option(cli):
+    assert "put --claim before it" in cli("verify", "The sky is blue.", status=2).output
+    assert "--claim" not in cli("verify", "missing.csv", status=2).output
+
+
+@pytest.mark.parametrize(("confidence", "shown"), [(0.804, "80%"), (0.997, "99%"), (1.0, "99%")])
+def test_no_verdict_is_shown_as_certain(confidence, shown):
+    assert percent(confidence) == shown

@@ -6,7 +6,10 @@ import pytest
 import stranger
 
 from claimcourt import Claim, ClaimcourtError, Document, Workspace
+from claimcourt.pipeline.figures.reckoning import Reckoning
+from claimcourt.pipeline.results.why import why_of
 from claimcourt.provenance.contents import ruling
+from claimcourt.provenance.graph import EvidenceGraph
 
 REPORT = """# {name} annual report 2024
 
@@ -249,3 +252,41 @@ def test_less_trusted_tables_neither_outvote_nor_crowd_out_a_more_trusted_one(em
     empty.ingest(forged, trust=forgery)
     verdict = empty.verify(claim)
     assert (verdict.verdict, {one.doc_id for one in verdict.evidence}) == (S, {"Alder"})
+
+
+@pytest.mark.parametrize(
+    ("claim", "shown"),
+    [
+        ("Alder's revenue grew 13% in 2024.", "Revenue; 2024: 1,240,000; 2023: 1,100,000."),
+        ("Alder's North region had revenue of €500 million in 2024.", "Region: North; Revenue: 620,000."),
+    ],
+)
+def test_a_row_that_a_sum_used_is_shown_under_its_headers(reports, claim, shown):
+    assert reports.verify(claim).why.quote.shown == shown
+
+
+def test_a_header_that_is_not_the_sum_s_is_not_shown(reports):
+    claim = "Alder's revenue grew 13% in 2024."
+    entries = reports.audit(reports.verify(claim).verdict_id).entries
+    entries[-1]["why"]["quote"].pop("as_read", None)
+    stranger.select(entries, kind="reckoning")[0]["sums"][0]["cells"][0]["column"] = "Restated"
+    assert why_of(EvidenceGraph(entries), claim).quote.shown == "Revenue · 1,240,000 · 1,100,000"
+
+
+def test_a_row_that_was_counted_is_shown_under_its_headers(empty):
+    table = (
+        "| Region | Stores | Manager |\n|---|---|---|\n| North | 14 | Aho |\n| South | 22 | Berg |\n| West | 9 | Cruz |"
+    )
+    verdict = empty.verify(Claim("Two regions have more than 10 stores.", context=table))
+    assert [one.shown for one in verdict.why.passages] == [
+        "Region: North; Stores: 14; Manager: Aho.",
+        "Region: South; Stores: 22; Manager: Berg.",
+    ]
+
+
+def test_a_claim_with_no_table_near_is_not_told_about_cells(empty, monkeypatch):
+    leaning = Reckoning([], {S: 0.6, R: 0.1}, None)
+    monkeypatch.setattr("claimcourt.pipeline.court.figures.reckoned", lambda *_: leaning)
+    verdict = empty.verify(Claim("The closure will not save £240,000.", context="The closure will save £240,000."))
+    assert verdict.verdict == N and "figures_unclear" in verdict.flags
+    assert verdict.reason.endswith("leans towards the claim, but the source's wording leans against it.")
