@@ -96,16 +96,26 @@ def _digests(resources: Resources, doc_ids: Sequence[str]) -> list[str]:
                 WHERE name = ? AND doc_id {_AMONG}"""
     for doc_id, digest, fingerprint in db.execute(query, (resources.corpus_name, json.dumps(doc_ids))).fetchall():
         found.setdefault(doc_id, set()).update([] if fingerprint == ERASED else [digest])
-    if addresses := {one for one in doc_ids if "://" in one}:
-        for _, _, entries in _records(resources, b'"service":'):
-            for source in (one for one in entries if one["kind"] == "source" and one["doc_id"] in addresses):
-                found.setdefault(source["doc_id"], set()).update(contents.digests([source]))
+    if names := {one for one in doc_ids if "://" in one or one not in found}:
+        for source in _from_outside(resources):
+            for name in names & {source["doc_id"], source["doc_id"].rpartition("#")[0]}:  # a retriever gives parts
+                found.setdefault(name, set()).update(contents.digests([source]))
     digests = sorted(set().union(*found.values()))
     query = f"SELECT 1 FROM documents WHERE doc_id = ? AND (fingerprint = '{ERASED}' OR sha256 {_AMONG})"
     for doc_id in (one for one in doc_ids if one not in found):
         if not db.execute(query, (doc_id, json.dumps(digests))).fetchone():  # nor is it a copy in another corpus
             raise unknown_document(doc_id, resources.corpus_name)
     return digests
+
+
+def _from_outside(resources: Resources) -> Iterator[Any]:
+    """The sources that a service gave or a draft's link led to. A page that was ingested belongs to its corpus."""
+    db, ingested = resources.db, "SELECT 1 FROM documents WHERE doc_id = ? AND sha256 = ?"
+    for _, _, entries in _records(resources, b'"service":', b'"fetched":'):
+        for one in (one for one in entries if one["kind"] == "source"):
+            is_linked = "fetched" in one and not db.execute(ingested, (one["doc_id"], one["sha256"])).fetchone()
+            if "service" in one or is_linked:
+                yield one
 
 
 def _reading(

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
+from urllib.parse import unquote_plus
 
 from claimcourt.corpora.lexical import terms
 from claimcourt.provenance.redactions import ERASED, sealed_leaf
@@ -32,7 +33,7 @@ def redacted(entries: Sequence[Any], digests: Collection[str]) -> list[Any]:
     )
 
     def has_its_words(text: str) -> bool:
-        return not words.isdisjoint(terms(text))
+        return not words.isdisjoint([*terms(text), *terms(unquote_plus(text))])  # an address has them encoded
 
     def cleaned(entry: Any) -> Any:
         if entry["kind"] in _THE_USER_S:
