@@ -31,7 +31,7 @@ class _ClaimFile(click.Path):
     """A newcomer's first try is often the claim itself, where the file's name goes."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if " " in str(value) and not os.path.exists(value):
+        if " " in str(value) and not os.path.exists(value):  # noqa: PTH110 (Path raises on a long claim)
             self.fail(f"File {value!r} does not exist. If that is the claim itself, put --claim before it.", param, ctx)
         return super().convert(value, param, ctx)
 
