@@ -10,11 +10,13 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
+from benchmark_work import verdicts
 from commands import claimcourt, python
-from public_sets import DEV_SETS, SEED, Row, arguments, opened, rows
+from public_sets import CONTEXT_SETS, DEV_SETS, SEED, Row, arguments, opened, rows
 
 from claimcourt.corpora.documents import Document
 from claimcourt.corpora.languages import other_language
@@ -82,6 +84,23 @@ def ratios(args: argparse.Namespace, claims: list[Row], scratch: Path) -> None:
         plain, ours = (sum(times) / len(pairs) for times in zip(*pairs, strict=True))
         spread = ", ".join(f"{theirs / mine:.2f}" for theirs, mine in pairs)
         print(f"{name}: {ours:.3f} s against {plain:.3f} s, {plain / ours:.2f} times (by round {spread})", flush=True)
+
+
+def contexts(args: argparse.Namespace, _: list[Row], scratch: Path) -> None:
+    """The plain reader reports no time, so what it takes over one tiny row is taken off as its start-up."""
+    resources, tiny = warmed(args, "auto"), {"id": "tiny", "claim": "It rained.", "context": "It rained."}
+
+    def plain(sample: Sequence[Row]) -> float:
+        return python(args.context_baseline, written(scratch / "c.jsonl", [tiny, *sample]), scratch / "v.jsonl").seconds
+
+    start_up, theirs, ours = min(plain([]) for _ in range(2)), 0.0, 0.0
+    for name in CONTEXT_SETS:
+        sample = rows(args.data / name / "dev.jsonl")[: args.limit]
+        batch = Batch(resources, set_up_court(resources, "standard", cache=False), cache=False)
+        pair = plain(sample) - start_up, timed(partial(verdicts, batch, sample, scratch / "v.jsonl"))
+        theirs, ours = theirs + pair[0], ours + pair[1]
+        print(f"{name}: {pair[1] / len(sample):.2f} s a row against {pair[0] / len(sample):.2f} s", flush=True)
+    print(f"pooled: {theirs / ours:.2f} times", flush=True)
 
 
 def arithmetic(args: argparse.Namespace, claims: list[Row], _: Path) -> None:
@@ -159,13 +178,14 @@ def cold(args: argparse.Namespace, claims: list[Row], _: Path) -> None:
 
 def main() -> None:
     # `starts` is first, while this process is small.
-    parts = {part.__name__: part for part in (starts, cold, ratios, arithmetic, latency)}
+    parts = {part.__name__: part for part in (starts, cold, ratios, contexts, arithmetic, latency)}
     parser = arguments(__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--set", choices=DEV_SETS, default="scifact")
     parser.add_argument("--limit", type=int, default=12, help="claims a round")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--baseline", type=Path, help="the plain pipeline's script, for `ratios`")
+    parser.add_argument("--context-baseline", type=Path, help="the plain reader's script, for `contexts`")
     args = parser.parse_args()
     opened(args.data, args.workspace, args.set).close()
     claims = rows(args.data / args.set / "dev.jsonl")
