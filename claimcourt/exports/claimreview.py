@@ -6,7 +6,7 @@ from typing import Any
 
 from claimcourt.errors import InputError
 from claimcourt.pipeline.results import verdicts
-from claimcourt.pipeline.results.verdicts import percent
+from claimcourt.pipeline.results.percentages import percent
 from claimcourt.provenance.entries import Entry, Review
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.reviews import described

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from claimcourt.pipeline.drafts.findings import CITATION_FINDINGS, Finding
-from claimcourt.pipeline.results.verdicts import percent
+from claimcourt.pipeline.results.percentages import percent
 from claimcourt.pipeline.results.why import Passage, Why
 from claimcourt.provenance.entries import Lookup
 

@@ -156,11 +156,6 @@ class Verdict:
         return as_row(self, () if self.trace else ("trace", "dissent")) | ruled
 
 
-def percent(confidence: float) -> str:
-    """For a person. It is never rounded up to 100%, which would read as a promise."""
-    return f"{min(confidence, 0.99):.0%}"
-
-
 def standing_answer(verdict: str, human: HumanRuling | None) -> str:
     """The one that counts: a person's, unless it was given on other evidence, and else the court's."""
     return human.verdict if human and not human.stale else verdict
