@@ -103,11 +103,11 @@ def as_read(document: Document, span: Span) -> str:
         if table.span[0] <= start < table.span[1]:
             rows = table.rows[bisect_right(table.rows, start, key=attrgetter("end")) :][:1]
             cells = (zip(chain(table.columns, repeat("")), row.cells, strict=False) for row in rows if row.start < end)
-            shown = [
-                (name, cell_text(text, (a, b))) for row in cells for name, (a, b) in row if start <= a < min(b, end)
-            ]
+            # A long cell is several sentences, and a reader is shown only the one that is quoted.
+            within = ((name, (max(a, start), min(b, end))) for row in cells for name, (a, b) in row)
+            shown = [(name, cell_text(text, (a, b))) for name, (a, b) in within if a < b]
             named = [f"{name}: {cell}" if name else cell for name, cell in shown]
-            return f"{'; '.join(named)}." if named else ""
+            return f"{'; '.join(named).removesuffix('.')}." if named else ""
     words = " ".join(text[start:end].split())
     return f"{words}." if is_heading(document, span) and words[-1:].isalnum() else words
 

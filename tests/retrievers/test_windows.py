@@ -61,3 +61,12 @@ def test_any_json_is_cut_into_ordered_pieces_that_can_be_read(value, indent):
     edges = [edge for span in spans for edge in span]
     assert edges == sorted(edges) and all(start < end <= len(text) for start, end in spans)
     assert "\n" not in reading_text(Document("a", text), spans).encode().decode()
+
+
+def test_a_reader_is_shown_no_more_and_no_less_of_a_long_cell_than_is_quoted():
+    note = "It holds 55 shares. They were issued in 2020. The agent is in Tampa."
+    document = Document("notes", f"| Holder | Note | Class |\n|---|---|---|\n| Alder | {note} | B |")
+    first, middle = document.text.index("| Alder"), document.text.index("They")
+    last = document.text.index("The agent")
+    assert reading_text(document, [(first, middle - 1)]) == "Holder: Alder; Note: It holds 55 shares."
+    assert reading_text(document, [(last, len(document.text))]) == "Note: The agent is in Tampa.; Class: B."
