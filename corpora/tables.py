@@ -59,6 +59,11 @@ def cell_text(text: str, span: Span) -> str:
     return _INNER_BARS.sub(" " if any(map(str.isalpha, found)) else "", found) if "|" in found else found
 
 
+def named_cells(text: str, cells: Iterable[tuple[str, Span]]) -> str:
+    """Each after its column's name, as in `Region: North; Stores: 14`."""
+    return "; ".join(f"{name}: {cell_text(text, span)}" if name else cell_text(text, span) for name, span in cells)
+
+
 def written_tables(text: str) -> list[Table]:
     """Those that the text itself draws with bars: in Markdown, or with no rule under the header."""
     if "|" not in text:

@@ -13,7 +13,7 @@ from claimcourt.corpora.documents import Document
 from claimcourt.corpora.lexical import terms
 from claimcourt.corpora.places import place_at
 from claimcourt.corpora.splitting import PASSAGE_CHARS, Span, sentence_spans
-from claimcourt.corpora.tables import cell_text
+from claimcourt.corpora.tables import named_cells
 from claimcourt.retrievers.hybrid import Match
 from claimcourt.retrievers.pool import SmallBM25
 from claimcourt.retrievers.queries import uncovered_words
@@ -105,9 +105,8 @@ def as_read(document: Document, span: Span) -> str:
             cells = (zip(chain(table.columns, repeat("")), row.cells, strict=False) for row in rows if row.start < end)
             # A long cell is several sentences, and a reader is shown only the one that is quoted.
             within = ((name, (max(a, start), min(b, end))) for row in cells for name, (a, b) in row)
-            shown = [(name, cell_text(text, (a, b))) for name, (a, b) in within if a < b]
-            named = [f"{name}: {cell}" if name else cell for name, cell in shown]
-            return f"{'; '.join(named).removesuffix('.')}." if named else ""
+            shown = [(name, (a, b)) for name, (a, b) in within if a < b]
+            return f"{named_cells(text, shown).removesuffix('.')}." if shown else ""
     words = " ".join(text[start:end].split())
     return f"{words}." if is_heading(document, span) and words[-1:].isalnum() else words
 

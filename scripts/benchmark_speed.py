@@ -54,8 +54,12 @@ def warmed(args: argparse.Namespace, precision: str) -> Resources:
     return resources
 
 
+def uncached(resources: Resources, effort: str) -> Batch:
+    return Batch(resources, set_up_court(resources, effort, cache=False), cache=False)
+
+
 def seconds_a_claim(resources: Resources, claims: Sequence[Row], effort: str) -> float:
-    batch = Batch(resources, set_up_court(resources, effort, cache=False), cache=False)
+    batch = uncached(resources, effort)
     return timed(lambda: list(batch.run([Claim(row["claim"]) for row in claims]))) / len(claims)
 
 
@@ -96,7 +100,7 @@ def contexts(args: argparse.Namespace, _: list[Row], scratch: Path) -> None:
     start_up, theirs, ours = min(plain([]) for _ in range(2)), 0.0, 0.0
     for name in CONTEXT_SETS:
         sample = rows(args.data / name / "dev.jsonl")[: args.limit]
-        batch = Batch(resources, set_up_court(resources, "standard", cache=False), cache=False)
+        batch = uncached(resources, "standard")
         pair = plain(sample) - start_up, timed(partial(verdicts, batch, sample, scratch / "v.jsonl"))
         theirs, ours = theirs + pair[0], ours + pair[1]
         print(f"{name}: {pair[1] / len(sample):.2f} s a row against {pair[0] / len(sample):.2f} s", flush=True)

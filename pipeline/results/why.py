@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from claimcourt.corpora.places import described
-from claimcourt.corpora.tables import cell_text, written_tables
+from claimcourt.corpora.tables import named_cells, written_tables
 from claimcourt.provenance import entries
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.reasons import quoted, readable, shown
@@ -123,13 +123,10 @@ def _under_headers(row: entries.Passage, graph: EvidenceGraph) -> str | None:
     for table in written_tables(text):
         if len(table.rows) != 1 or len(table.columns) != len(table.rows[0].cells):
             continue
-        filled = {
-            span: name for name, span in zip(table.columns, table.rows[0].cells, strict=True) if span[0] < span[1]
-        }
-        agreed = list(_agreement({span[0] - shift: name for span, name in filled.items()}, row, graph))
+        filled = [(name, (a, b)) for name, (a, b) in zip(table.columns, table.rows[0].cells, strict=True) if a < b]
+        agreed = list(_agreement({start - shift: name for name, (start, _) in filled}, row, graph))
         if agreed and all(agreed):
-            pairs = ((name, cell_text(text, span)) for span, name in filled.items())
-            return readable("; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs) + ".")
+            return readable(f"{named_cells(text, filled)}.")
     return None
 
 
