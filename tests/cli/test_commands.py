@@ -136,6 +136,7 @@ def test_help_and_audit_load_no_heavy_library(root, arguments):
 
 def test_a_claim_typed_in_the_file_s_place_is_pointed_to_its_option(cli):
     assert "put --claim before it" in cli("verify", "The sky is blue.", status=2).output
+    assert "put --claim before it" in cli("verify", "The sky is blue. " * 30, status=2).output
     assert "--claim" not in cli("verify", "missing.csv", status=2).output
 
 
