@@ -61,20 +61,20 @@ def _publish(snapshot: Snapshot, folder: Path) -> None:
         log.warning("The index of corpus %r is damaged. Rebuilding it.", snapshot.name)
     earlier = sorted(g for f in home.iterdir() if f.name.isdigit() and (g := int(f.name)) < snapshot.generation)
     for spoilt in (folder, staging):
-        shutil.rmtree(spoilt, ignore_errors=True)
+        _remove(spoilt)
     try:
         hidden = _catch_up(snapshot, home, earlier[-1], staging) if earlier else None
         if hidden is None:
-            shutil.rmtree(staging, ignore_errors=True)
+            _remove(staging)
             _build(snapshot, staging)
         (staging / _MANIFEST).unlink(missing_ok=True)
         (staging / _MANIFEST).write_text(json.dumps({"sizes": _sizes(staging), "hidden": hidden or []}), "utf-8")
         staging.rename(folder)
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        _remove(staging)
     formats = (home.with_name(f"{snapshot.corpus_id}-v{number}") for number in range(1, _FORMAT))
     for old in (*(home / str(generation) for generation in earlier), *formats):
-        shutil.rmtree(old, ignore_errors=True)
+        _remove(old)
 
 
 def _open(snapshot: Snapshot, folder: Path) -> CorpusIndex:
@@ -134,3 +134,9 @@ def _share(source: str, target: str) -> None:
         os.link(source, target)
     except OSError:
         shutil.copy2(source, target)
+
+
+def _remove(folder: Path) -> None:
+    """Opening an index starts a thread of tantivy's that writes one lock file, which can land during the first pass."""
+    for _ in range(2):
+        shutil.rmtree(folder, ignore_errors=True)

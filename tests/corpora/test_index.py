@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,21 @@ def test_a_damaged_index_is_rebuilt(town):
     next(Path(".claimcourt").rglob("dense.faiss")).write_bytes(b"junk")
     with Workspace() as reopened:
         assert reopened.search("granite")[0].doc_id == "tower"
+
+
+def test_a_lock_file_that_lands_while_a_draft_is_removed_does_not_stop_a_rebuild(town, monkeypatch):
+    rmdir, landed = os.rmdir, []
+
+    def with_a_late_lock(path, **options):
+        if Path(path).name == "draft" and not landed:
+            landed.append(Path(path, ".tantivy-meta.lock"))
+            landed[0].touch()
+        rmdir(path, **options)
+
+    monkeypatch.setattr(os, "rmdir", with_a_late_lock)
+    town.ingest(Document("tower", "The tower is basalt."))
+    assert landed
+    assert town.search("basalt")[0].doc_id == "tower"
 
 
 def test_a_removed_document_is_not_found(town):
