@@ -122,7 +122,7 @@ class Coordinator:
 def _for_workers(resources: Resources, cluster: Cluster) -> Config:
     """The precision is part of every record, so it is the coordinator's. Each other machine finds its own device."""
     device = resources.hardware.device if cluster.is_local else "auto"
-    return replace(resources.config, precision=resources.hardware.precision, device=device)
+    return replace(resources.config, precision=resources.models.precision, device=device)
 
 
 def _pieces(folder: Path) -> Iterator[tuple[str, int, bytes]]:

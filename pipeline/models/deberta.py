@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from claimcourt.pipeline.models.layers import Layers
-from claimcourt.pipeline.models.packed import by_head, encoder_layer, end_to_end
+from claimcourt.pipeline.models.packed import by_head, encoder_layer, end_to_end, in_cache
 
 _PROJECTIONS = ("query_proj", "key_proj", "value_proj")
 
@@ -25,7 +25,7 @@ class PackedDeberta:
         self._config = layers.config
         self._heads: int = self._config["num_attention_heads"]
         self._scale = 1 / math.sqrt(3 * self._config["hidden_size"] / self._heads)
-        self._projections: dict[str, Tensor] = {}
+        self._projections: dict[str, list[Tensor]] = {}
 
     def logits(self, sequences: Sequence[Sequence[int]]) -> Tensor:
         layers, lengths, depth = self.layers, list(map(len, sequences)), self._config["num_hidden_layers"]
@@ -33,9 +33,7 @@ class PackedDeberta:
         hidden, buckets = layers.norm("deberta.embeddings.LayerNorm")(words), self._buckets(max(lengths))
         for number in range(depth):
             name = f"deberta.encoder.layer.{number}"
-            as_query, as_key = self._positions(name).chunk(2, dim=1)
-            places = by_head(as_query[buckets], self._heads), by_head(as_key[buckets.flip(0)], self._heads)
-            attend = partial(self._attend, *places)
+            attend = partial(self._attend, buckets, *self._positions(name))
             hidden = encoder_layer(layers, name, _PROJECTIONS, hidden, lengths, attend, number == depth - 1)
         pooled = torch.nn.functional.gelu(layers.linear("pooler.dense")(hidden))
         return layers.linear("classifier")(pooled).float().cpu()
@@ -48,17 +46,29 @@ class PackedDeberta:
         buckets = torch.where(distances.abs() <= near, distances, far * distances.sign()).long()
         return torch.clamp(buckets + count, 0, 2 * count - 1).to(self.layers.device)
 
-    def _positions(self, name: str) -> Tensor:
+    def _positions(self, name: str) -> list[Tensor]:
+        """As queries, and as keys."""
         if name in self._projections:
             return self._projections[name]
         rows = self.layers.table("deberta.encoder.rel_embeddings")(torch.arange(2 * self._config["position_buckets"]))
         project = self.layers.exact(*(f"{name}.attention.self.{one}" for one in _PROJECTIONS[:2]))
-        return self._projections.setdefault(name, project(self.layers.norm("deberta.encoder.LayerNorm")(rows)))
+        both = project(self.layers.norm("deberta.encoder.LayerNorm")(rows)).chunk(2, dim=1)
+        return self._projections.setdefault(name, [by_head(one, self._heads, self.layers.floats) for one in both])
 
-    def _attend(self, place_query: Tensor, place_key: Tensor, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    def _attend(
+        self, buckets: Tensor, as_query: Tensor, as_key: Tensor, query: Tensor, key: Tensor, value: Tensor
+    ) -> Tensor:
+        length, middle = key.shape[1], len(buckets) // 2
+        own = buckets[middle - length + 1 : middle + length]
+        places = as_query.index_select(1, own), as_key.index_select(1, own.flip(0))
+        return in_cache(self._attend_by_heads, length, *places, query, key, value)
+
+    def _attend_by_heads(
+        self, place_query: Tensor, place_key: Tensor, query: Tensor, key: Tensor, value: Tensor
+    ) -> Tensor:
         """Content to content, content to position and position to content (He et al. 2021, equation 4)."""
         asking, length = query.shape[1], key.shape[1]
-        placed = _by_distance(query, place_key, length) + _by_distance(key, place_query, asking).mT
+        placed = _by_distance(key, place_query, asking).mT.contiguous().add_(_by_distance(query, place_key, length))
         return placed.baddbmm_(query, key.mT, beta=self._scale, alpha=self._scale).softmax(-1) @ value
 
 

@@ -11,7 +11,10 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
-_WEIGHT_STEPS = 63  # seven bits: without VNNI, the processor adds two products in 16 bits, and eight would overflow
+from claimcourt.pipeline.models.precision import has_vnni, processor_flags
+
+# Without VNNI, the processor adds two products in 16 bits, where weights of eight bits would overflow.
+_WEIGHT_STEPS = 127 if has_vnni(processor_flags()) else 63
 _INPUT_STEPS = 127
 _ZERO = 128
 _TINY = 1e-6

@@ -17,21 +17,24 @@ from torch import Tensor
 from torch.nn import functional
 
 from claimcourt.pipeline.models.int8 import Int8Linear
+from claimcourt.pipeline.models.precision import Hardware, is_x86, processor_flags
 
 Layer = Callable[[Tensor], Tensor]
 
+_USUAL_TOKENS = 256
 _ROWS_AT_ONCE = 128  # an adapter is merged in float32, in blocks that stay in the processor's cache
 
 
 class Layers(Protocol):
     config: dict[str, Any]
     device: str
+    floats: torch.dtype  # of attention
 
     def linear(self, *names: str) -> Layer:
         """Their outputs side by side."""
 
     def exact(self, *names: str) -> Layer:
-        """The same, but never in integers. It is not kept."""
+        """The same, but never in integers, and a gradient can pass through it. It is not kept."""
 
     def norm(self, name: str) -> Layer: ...
 
@@ -43,12 +46,15 @@ class StoredLayers:
     """Each is loaded when first asked for, with any adapter merged into it."""
 
     def __init__(self, folder: Path, precision: str, device: str, centres: Path | None = None) -> None:
-        """At int8, the layers that are in the `centres` file use integers, and the rest float32."""
+        """At int8, the layers that are in the `centres` file use integers, and float32 runs between them."""
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_text("utf-8"))
         self.device = device
         self._file = folder / "model.safetensors"
-        self._dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
         self._centres = load_file(centres) if precision == "int8" and centres and centres.exists() else {}
+        self.floats: torch.dtype = getattr(torch, Hardware(precision).floats)
+        self._dtype = torch.float32 if self._centres else self.floats
+        is_native = self._dtype == torch.float32 or "avx512_bf16" in processor_flags()
+        self._prepacks = device == "cpu" and is_x86() and is_native and torch.backends.mkldnn.is_available()
         self._shared: dict[tuple[str, ...], Layer] = {}
         self._own: dict[tuple[str, ...], Layer] = {}  # those that the adapter changes
         self._changes: dict[str, Tensor] = {}
@@ -68,10 +74,12 @@ class StoredLayers:
         made = self._own if any(f"{name}.lora_A.weight" in self._changes for name in names) else self._shared
         with self._loading:
             if names not in made:
-                if (centre := self._centres.get(names[0])) is None:
-                    made[names] = self.exact(*names)
-                else:
+                if (centre := self._centres.get(names[0])) is not None:
                     made[names] = Int8Linear(*self._joined(names, torch.float32), centre)
+                else:
+                    made[names] = (
+                        _prepacked(*self._joined(names, self._dtype)) if self._prepacks else self.exact(*names)
+                    )
         return made[names]
 
     def exact(self, *names: str) -> Layer:
@@ -110,6 +118,12 @@ class StoredLayers:
 
     def _placed(self, tensor: Tensor) -> Tensor:
         return tensor.to(self.device, self._dtype)
+
+
+def _prepacked(weight: Tensor, bias: Tensor) -> Layer:
+    """torch's own layer lays the weight out for oneDNN at every call, or uses MKL, which is slow on AMD."""
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_TOKENS)
+    return lambda states: torch.ops.mkldnn._linear_pointwise(states, packed, bias, "none", [], "")
 
 
 @cache

@@ -10,6 +10,7 @@ import os
 import platform
 import re
 import shutil
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -34,15 +35,15 @@ class Hardware:
         device = checked_device(device)
         if device == "auto" and (precision == "int8" or not _may_have_gpu()):
             device = "cpu"
-        if precision == "int8" and (device != "cpu" or platform.machine().lower() not in ("x86_64", "amd64")):
+        if precision == "int8" and (device != "cpu" or not is_x86()):
             raise InputError('int8 runs only on an Intel or AMD processor. Set precision = "auto" in config.toml.')
         automatic = best_precision() if device == "cpu" else "float32"
         return cls(automatic if precision == "auto" else precision, device)
 
     @property
     def floats(self) -> str:
-        """For a model that has no path in integers."""
-        return "float32" if self.precision == "int8" else self.precision
+        """For attention, and for a model that has no path in integers."""
+        return floats_for(processor_flags()) if self.precision == "int8" else self.precision
 
     def torch_device(self) -> str:
         import torch
@@ -64,14 +65,31 @@ def checked_device(name: object) -> str:
 
 
 @cache
-def best_precision() -> str:
+def processor_flags() -> frozenset[str]:
     cpuinfo = Path("/proc/cpuinfo")
-    return precision_for(set(cpuinfo.read_text().split()) if cpuinfo.exists() else set())
+    return frozenset(cpuinfo.read_text().split() if cpuinfo.exists() else ())
 
 
-def precision_for(flags: set[str]) -> str:
-    """Where they are only emulated, bfloat16 is several times slower, and int8 gains too little for its error."""
-    return "bfloat16" if _NATIVE_BFLOAT16 & flags else "int8" if _NATIVE_INT8 & flags else "float32"
+def best_precision() -> str:
+    return precision_for(processor_flags())
+
+
+def precision_for(flags: Set[str]) -> str:
+    """int8 must gain a fifth to be worth its error. It does only with VNNI, and only over float32."""
+    return "int8" if has_vnni(flags) and floats_for(flags) == "float32" else floats_for(flags)
+
+
+def floats_for(flags: Set[str]) -> str:
+    """Where it is only emulated, bfloat16 is several times slower."""
+    return "bfloat16" if _NATIVE_BFLOAT16 & flags else "float32"
+
+
+def has_vnni(flags: Set[str]) -> bool:
+    return bool(_NATIVE_INT8 & flags)
+
+
+def is_x86() -> bool:
+    return platform.machine().lower() in ("x86_64", "amd64")
 
 
 def _may_have_gpu() -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -32,6 +33,7 @@ class LearningLayers:
         self._checkpoint = checkpoint
         self._stored = StoredLayers(checkpoint.fetch(), precision, self.device)
         self.config, self.norm, self.table = self._stored.config, self._stored.norm, self._stored.table
+        self.floats, self._frozen = self._stored.floats, cache(self._stored.exact)
         if start_from:
             stored = load_file(start_from / "adapter_model.safetensors")
             weights = {name.removeprefix(_PREFIX): weight.float() for name, weight in stored.items()}
@@ -40,7 +42,7 @@ class LearningLayers:
         self.weights = {name: weight.requires_grad_() for name, weight in weights.items()}
 
     def linear(self, *names: str) -> Layer:
-        frozen, adapted = self._stored.linear(*names), [f"{name}.lora_A.weight" in self.weights for name in names]
+        frozen, adapted = self._frozen(*names), [f"{name}.lora_A.weight" in self.weights for name in names]
         if not any(adapted):
             return frozen
         halves = [self._halves(name) if has else None for name, has in zip(names, adapted, strict=True)]
