@@ -17,11 +17,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from claimcourt.pipeline.models.int8 import Int8Linear
-from claimcourt.pipeline.models.precision import Hardware, is_x86, processor_flags
+from claimcourt.pipeline.models.precision import Hardware
+from claimcourt.pipeline.models.prepacked import PrepackedLinear
 
 Layer = Callable[[Tensor], Tensor]
 
-_USUAL_TOKENS = 256
 _ROWS_AT_ONCE = 128  # an adapter is merged in float32, in blocks that stay in the processor's cache
 
 
@@ -53,8 +53,6 @@ class StoredLayers:
         self._centres = load_file(centres) if precision == "int8" and centres and centres.exists() else {}
         self.floats: torch.dtype = getattr(torch, Hardware(precision).floats)
         self._dtype = torch.float32 if self._centres else self.floats
-        is_native = self._dtype == torch.float32 or "avx512_bf16" in processor_flags()
-        self._prepacks = device == "cpu" and is_x86() and is_native and torch.backends.mkldnn.is_available()
         self._shared: dict[tuple[str, ...], Layer] = {}
         self._own: dict[tuple[str, ...], Layer] = {}  # those that the adapter changes
         self._changes: dict[str, Tensor] = {}
@@ -76,10 +74,10 @@ class StoredLayers:
             if names not in made:
                 if (centre := self._centres.get(names[0])) is not None:
                     made[names] = Int8Linear(*self._joined(names, torch.float32), centre)
+                elif self.device == "cpu" and PrepackedLinear.runs_in(self._dtype):
+                    made[names] = PrepackedLinear(*self._joined(names, self._dtype))
                 else:
-                    made[names] = (
-                        _prepacked(*self._joined(names, self._dtype)) if self._prepacks else self.exact(*names)
-                    )
+                    made[names] = self.exact(*names)
         return made[names]
 
     def exact(self, *names: str) -> Layer:
@@ -118,12 +116,6 @@ class StoredLayers:
 
     def _placed(self, tensor: Tensor) -> Tensor:
         return tensor.to(self.device, self._dtype)
-
-
-def _prepacked(weight: Tensor, bias: Tensor) -> Layer:
-    """torch's own layer lays the weight out for oneDNN at every call, or uses MKL, which is slow on AMD."""
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_TOKENS)
-    return lambda states: torch.ops.mkldnn._linear_pointwise(states, packed, bias, "none", [], "")
 
 
 @cache

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from claimcourt.pipeline.models.layers import Layers
+from claimcourt.pipeline.models.prepacked import PrepackedLinear
 
 Attend = Callable[[Tensor, Tensor, Tensor], Tensor]
 
@@ -46,7 +47,8 @@ def encoder_layer(
     hidden = layers.norm(f"{name}.attention.output.LayerNorm")(
         layers.linear(f"{name}.attention.output.dense")(context).add_(hidden)
     )
-    inner = torch.nn.functional.gelu(layers.linear(f"{name}.intermediate.dense")(hidden))
+    widen = layers.linear(f"{name}.intermediate.dense")
+    inner = widen(hidden, "gelu") if isinstance(widen, PrepackedLinear) else torch.nn.functional.gelu(widen(hidden))
     return layers.norm(f"{name}.output.LayerNorm")(layers.linear(f"{name}.output.dense")(inner).add_(hidden))
 
 
