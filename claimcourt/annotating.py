@@ -18,8 +18,8 @@ from claimcourt.locations import replacing_path
 from claimcourt.pipeline.inputs.claims import Origin
 from claimcourt.pipeline.inputs.parsed import CHECKED_AGAINST, ParsedRows
 from claimcourt.pipeline.inputs.tables import CLAIM_COLUMNS, RowFile, kind_of
-from claimcourt.pipeline.results.percentages import percent
 from claimcourt.pipeline.results.verdicts import Verdict
+from claimcourt.provenance.percentages import percent
 from claimcourt.spreadsheets.cells import inert, typed_cell
 from claimcourt.spreadsheets.extending import Added, Column, extend_workbook
 

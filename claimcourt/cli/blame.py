@@ -5,6 +5,7 @@ import json
 import click
 
 from claimcourt.cli.options import json_option, open_workspace, place_options
+from claimcourt.provenance.percentages import percent
 
 
 @click.command("blame", short_help="Show the sources, challenges and seats that a verdict depends on.")
@@ -25,13 +26,13 @@ def command(verdict_id: str, as_json: bool) -> None:
 
     from claimcourt.cli.display import label, plain, show, table
 
-    show(Text.assemble(label(result.verdict), f" ({result.probability:.0%}) ", plain(result.claim)), "")
+    show(Text.assemble(label(result.verdict), f" ({percent(result.probability)}) ", plain(result.claim)), "")
     rows = [
         (
             plain(f"{one.kind} {one.id}", "bold" if one.decisive else ""),
             one.description,
             label(one.verdict) if one.decisive else "the same",
-            f"{one.probability:.0%}",
+            percent(one.probability),
         )
         for one in result.removals
     ]

@@ -14,6 +14,7 @@ from claimcourt.provenance.audit import Audit
 from claimcourt.provenance.entries import Cited, Exhibit, Finding, Move, Ruling
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.history import LogAudit
+from claimcourt.provenance.percentages import percent
 from claimcourt.provenance.record import MILLION
 
 _STATUS_COLOURS = {"passed": "green", "failed": "bold red", "untrusted": "bold yellow", "skipped": "yellow"}
@@ -94,4 +95,5 @@ def _argument(move: Move) -> Text:
 
 
 def _finding(finding: Finding | Ruling) -> Text:
-    return Text.assemble(label(finding["verdict"]), f" {finding['probabilities'][finding['verdict']] / MILLION:.0%}")
+    verdict = finding["verdict"]
+    return Text.assemble(label(verdict), f" {percent(finding['probabilities'][verdict] / MILLION)}")

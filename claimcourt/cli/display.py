@@ -18,7 +18,7 @@ from claimcourt.cli.options import printable
 from claimcourt.corpora.web import is_url
 from claimcourt.pipeline.inputs.parsed import CHECKED_AGAINST
 from claimcourt.pipeline.results.flags import FLAGS
-from claimcourt.pipeline.results.percentages import percent
+from claimcourt.provenance.percentages import percent
 
 if TYPE_CHECKING:
     from claimcourt.pipeline.results.decisions import Decision

@@ -22,6 +22,7 @@ from claimcourt.cli.options import (
     place_options,
 )
 from claimcourt.locations import workspace_folder
+from claimcourt.provenance.percentages import percent
 
 if TYPE_CHECKING:
     from claimcourt.pipeline.evaluation.report import Evaluation
@@ -81,7 +82,7 @@ def _show(evaluation: Evaluation) -> None:
     show(table(("Label \\ verdict", *verdicts), counts))
     if evaluation.worst:
         worst = (
-            (one.id, label(one.label), label(one.verdict), f"{one.confidence:.0%}", one.claim, one.verdict_id or "")
+            (one.id, label(one.label), label(one.verdict), percent(one.confidence), one.claim, one.verdict_id or "")
             for one in evaluation.worst
         )
         show("", plain("Worst errors", "bold"))

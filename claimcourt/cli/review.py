@@ -68,7 +68,7 @@ def command(
 
 def _list(workspace: Workspace, as_json: bool) -> None:
     from claimcourt.cli.display import label, show, table
-    from claimcourt.pipeline.results.percentages import percent
+    from claimcourt.provenance.percentages import percent
 
     queue, rows = workspace.queue(), []
     for one in queue:

@@ -6,9 +6,9 @@ from typing import Any
 
 from claimcourt.errors import InputError
 from claimcourt.pipeline.results import verdicts
-from claimcourt.pipeline.results.percentages import percent
 from claimcourt.provenance.entries import Entry, Review
 from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.percentages import percent
 from claimcourt.provenance.reviews import described
 
 # Missing evidence is no point on a scale from false to true, so it has a name and no value.

@@ -19,11 +19,11 @@ from claimcourt.locations import PathLike
 from claimcourt.pipeline.inputs.claimfiles import claim_rows
 from claimcourt.pipeline.results import verdicts
 from claimcourt.pipeline.results.flags import FLAGS
-from claimcourt.pipeline.results.percentages import percent
 from claimcourt.pipeline.results.verdicts import Cost, Verdict
 from claimcourt.pipeline.run.current_verdicts import CurrentVerdicts, current_verdict
 from claimcourt.pipeline.run.jobs import Jobs
 from claimcourt.pipeline.storage.folder import Storage
+from claimcourt.provenance.percentages import percent
 from claimcourt.provenance.reviews import described
 
 _PLAINLY = {

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from claimcourt.pipeline.drafts.findings import CITATION_FINDINGS, Finding
-from claimcourt.pipeline.results.percentages import percent
 from claimcourt.pipeline.results.why import Passage, Why
 from claimcourt.provenance.entries import Lookup
+from claimcourt.provenance.percentages import percent
 
 
 def explanation(reason: str, why: Why) -> list[str]:

@@ -13,6 +13,7 @@ from claimcourt.pipeline.results.why import why_of
 from claimcourt.provenance import reviews
 from claimcourt.provenance.entries import Cited, Finding, Premise, Quotation, Ruling
 from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.percentages import percent
 from claimcourt.provenance.reasons import readable
 from claimcourt.provenance.record import MILLION
 
@@ -78,7 +79,7 @@ def _exhibit(citation: Cited, graph: EvidenceGraph) -> Iterator[str]:
     where += f", {source.get('trust', 'normal')} trust"
     where += f", fetched at {source['fetched']['time']}" if "fetched" in source else ""
     title = _text(source["title"] or source["doc_id"])
-    yield f"**{citation['exhibit']}, {side}:** {title} ({_text(where)}), scored {citation['score'] / MILLION:.0%}"
+    yield f"**{citation['exhibit']}, {side}:** {title} ({_text(where)}), scored {percent(citation['score'] / MILLION)}"
     in_order = sorted(quotations(citation, graph), key=lambda quote: quote["start"])
     yield "\n>\n".join(map(_quotation, in_order))
 
@@ -91,7 +92,7 @@ def _quotation(quote: Quotation) -> str:
 def _finding(finding: Finding | Ruling, premise: Premise) -> str:
     verdict = finding["verdict"]
     said = f"Option {verdict}" if verdict in premise.get("options", ()) else verdict.replace("_", " ")
-    return f"{said} ({finding['probabilities'][verdict] / MILLION:.0%})"
+    return f"{said} ({percent(finding['probabilities'][verdict] / MILLION)})"
 
 
 def _text(text: str) -> str:

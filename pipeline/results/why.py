@@ -126,7 +126,7 @@ def _under_headers(row: entries.Passage, graph: EvidenceGraph) -> str | None:
         filled = [(name, (a, b)) for name, (a, b) in zip(table.columns, table.rows[0].cells, strict=True) if a < b]
         agreed = list(_agreement({start - shift: name for name, (start, _) in filled}, row, graph))
         if agreed and all(agreed):
-            return readable(f"{named_cells(text, filled)}.")
+            return readable(named_cells(text, filled)).removesuffix(".") + "."
     return None
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from claimcourt import Document
-from claimcourt.pipeline.results.percentages import percent
+from claimcourt.provenance.percentages import percent
 
 
 def jsonl(text):

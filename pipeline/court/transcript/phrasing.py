@@ -8,6 +8,7 @@ from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.court.transcript.phrasebook import GROUNDS, OBJECTIONS, PHRASES, SENTENCES
 from claimcourt.provenance.entries import ExhibitId, Move, Objection, Reading, Reckoning
 from claimcourt.provenance.graph import EvidenceGraph
+from claimcourt.provenance.percentages import percent
 from claimcourt.provenance.reasons import readable, short
 from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.verdicts import SUPPORTED, VERDICTS
@@ -34,7 +35,7 @@ def sentences(move: Move, graph: EvidenceGraph, quoting: bool = True) -> list[Wo
     found = stance(reading["scores"])
     whose = "<my_reading>" if reading["seat"] == move["seat"] else "<first_reading>"
     values = {"exhibit": name, "source": source_name(graph, name), "option": found}
-    values["score"] = f"{reading['scores'][found] / MILLION:.0%}"
+    values["score"] = percent(reading["scores"][found] / MILLION)
     claim = graph[move["premise"]]
     values |= {"premise": short(claim["text"], _LONGEST_QUOTED), "words": _telling(reading, claim["text"])}
     quotes = quoting and move["move"] == "present"
@@ -78,7 +79,7 @@ def _position(move: Move, graph: EvidenceGraph) -> list[Wording]:
         "option": move["verdict"],
         "cited": cited,
     }
-    values["score"] = f"{move['confidence'] / MILLION:.0%}"
+    values["score"] = percent(move["confidence"] / MILLION)
     values["working"] = (
         f'"{working(graph[move["reckoning"]]).translate(_NESTED_QUOTES)}"' if "reckoning" in move else ""
     )
@@ -91,7 +92,7 @@ def _objection(objection: Objection, sustained: bool) -> list[Wording]:
     values = {"exhibit": " and ".join(objection["exhibits"]), **_details(objection)}
     said = [_parsed(SENTENCES["challenge_on"], ground=OBJECTIONS[objection["ground"]])]
     if "scores" in objection:
-        values |= {"rival": short(objection["rival"]), "score": f"{objection['scores'][SUPPORTED] / MILLION:.0%}"}
+        values |= {"rival": short(objection["rival"]), "score": percent(objection["scores"][SUPPORTED] / MILLION)}
         said.append(_parsed(SENTENCES["test" if objection["rival"] else "test_opposite"]))
     return [choice.filled(one, values) for one in (*said, _parsed(SENTENCES["stands" if sustained else "fails"]))]
 

@@ -274,13 +274,12 @@ def test_a_header_that_is_not_the_sum_s_is_not_shown(reports):
 
 
 def test_a_row_that_was_counted_is_shown_under_its_headers(empty):
-    table = (
-        "| Region | Stores | Manager |\n|---|---|---|\n| North | 14 | Aho |\n| South | 22 | Berg |\n| West | 9 | Cruz |"
-    )
+    table = "| Region | Stores | Manager |\n|---|---|---|\n| North | 14 | Aho |\n| South | 22 | Berg Jr. |"
+    table += "\n| West | 9 | Cruz |"
     verdict = empty.verify(Claim("Two regions have more than 10 stores.", context=table))
     assert [one.shown for one in verdict.why.passages] == [
         "Region: North; Stores: 14; Manager: Aho.",
-        "Region: South; Stores: 22; Manager: Berg.",
+        "Region: South; Stores: 22; Manager: Berg Jr.",
     ]
 
 
