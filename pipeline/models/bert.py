@@ -44,4 +44,5 @@ def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     """torch's fused attention goes through MKL, which in bfloat16 takes three times as long on AMD."""
     if query.dtype == torch.float32:
         return scaled_dot_product_attention(query[None], key[None], value[None])[0]
-    return (query * query.shape[2] ** -0.5 @ key.mT).softmax(-1) @ value
+    scale: float = query.shape[2] ** -0.5
+    return (query * scale @ key.mT).softmax(-1) @ value
