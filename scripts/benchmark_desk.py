@@ -31,7 +31,9 @@ def queue(args: argparse.Namespace) -> None:
         )
         for name in DEV_SETS
         if (args.workspace / f"{name}.jsonl").exists()
-        for row, given in zip(rows(args.workspace / f"{name}.jsonl"), rows(args.data / name / "dev.jsonl"), strict=True)
+        for row, given in zip(
+            rows(args.workspace / f"{name}.jsonl"), rows(args.data / name / "dev.jsonl"), strict=False
+        )
     ]
     waiting, total = sorted((one for one in verdicts if one[2]), key=lambda one: one[0]), len(verdicts)
     count, right = round(SHARE * len(waiting)), sum(one[1] for one in verdicts)

@@ -65,7 +65,7 @@ def seconds_a_claim(resources: Resources, claims: Sequence[Row], effort: str) ->
 
 def ratios(args: argparse.Namespace, claims: list[Row], scratch: Path) -> None:
     """Each round has other claims, so the spread is that of the claims as well as the machine's."""
-    corpus, best = rows(args.data / args.set / "corpus.jsonl"), Hardware.choose()
+    corpus, best = rows(args.data / args.set / "corpus.jsonl"), Hardware.choose(precision=args.precision)
     found: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for number in range(args.rounds):
         some = claims[number * args.limit : (number + 1) * args.limit]
@@ -80,10 +80,6 @@ def ratios(args: argparse.Namespace, claims: list[Row], scratch: Path) -> None:
         taken = [Document(one["id"], one["text"], one["title"]) for one in documents]
         fresh = resources.beside(scratch / str(number))
         found["ingest"].append((1 / float(plain_ingest), timed(lambda: fresh.ingest(taken)) / len(taken)))  # noqa: B023
-        if best.precision == "int8":  # on a bfloat16 machine the plain pipeline would need another run
-            found["standard, float32"].append(
-                (1 / float(plain), seconds_a_claim(warmed(args, "float32"), some, "standard"))
-            )
     for name, pairs in found.items():
         plain, ours = (sum(times) / len(pairs) for times in zip(*pairs, strict=True))
         spread = ", ".join(f"{theirs / mine:.2f}" for theirs, mine in pairs)
@@ -188,6 +184,7 @@ def main() -> None:
     parser.add_argument("--set", choices=DEV_SETS, default="scifact")
     parser.add_argument("--limit", type=int, default=12, help="claims a round")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--precision", default="auto", help="for `ratios`, in which the plain pipeline follows it")
     parser.add_argument("--baseline", type=Path, help="the plain pipeline's script, for `ratios`")
     parser.add_argument("--context-baseline", type=Path, help="the plain reader's script, for `contexts`")
     args = parser.parse_args()
