@@ -62,7 +62,7 @@ def kept(path: Path, cases: Iterable[Row]) -> list[Row]:
     return found
 
 
-def quotations(data: Path, workspace: Path, name: str, split: str, limit: int) -> Iterator[Row]:
+def quotations(data: Path, workspace: Path, effort: str, name: str, split: str, limit: int) -> Iterator[Row]:
     """For each right verdict, whether it quotes a labelled sentence."""
     sample, texts = quoted_rows(data, name, split), dict[str, str]()
     resources = without_corpus(workspace)
@@ -72,7 +72,7 @@ def quotations(data: Path, workspace: Path, name: str, split: str, limit: int) -
         resources.ingest([documents[one] for one in cited])
         texts = {one: documents[one].text for one in cited}
     sample = sample[:limit]
-    for row, got in zip(sample, batch_of(resources, "standard").run(labelled(r).claim for r in sample), strict=True):
+    for row, got in zip(sample, batch_of(resources, effort).run(labelled(r).claim for r in sample), strict=True):
         if got.verdict == row["label"] and got.why.quote:
             hits = [
                 any(
@@ -122,9 +122,9 @@ def covers(got: Verdict, span: Span) -> bool:
     return any(start <= span[0] and span[1] <= end for start, end in places)
 
 
-def changed_words(data: Path, workspace: Path, split: str, limit: int) -> Iterator[Row]:
+def changed_words(data: Path, workspace: Path, effort: str, split: str, limit: int) -> Iterator[Row]:
     cases = list(near_misses(data, split, limit))
-    batch = batch_of(without_corpus(workspace), "standard")
+    batch = batch_of(without_corpus(workspace), effort)
     twins = list(batch.run([Claim(true, context=claim.context) for _, true, claim in cases]))
     for (kind, true, claim), twin, got in zip(cases, twins, batch.run([one for *_, one in cases]), strict=True):
         span = changed(true, claim.text)
@@ -139,8 +139,8 @@ def changed_words(data: Path, workspace: Path, split: str, limit: int) -> Iterat
         }
 
 
-def marked_spans(data: Path, workspace: Path, split: str, limit: int) -> Iterator[Row]:
-    batch = batch_of(without_corpus(workspace), "standard")
+def marked_spans(data: Path, workspace: Path, effort: str, split: str, limit: int) -> Iterator[Row]:
+    batch = batch_of(without_corpus(workspace), effort)
     for row in unseen_rows(data, "ragtruth", split)[:limit]:
         found = check_answer(batch, row["answer"], row["context"], row.get("question", "")).unsupported
         yield {
@@ -187,10 +187,11 @@ def main() -> None:
     parser.add_argument("--split", choices=("dev", "train"), default="dev", help="of train, the held-out quarter")
     parser.add_argument("--sets", nargs="*", choices=QUOTED_SETS, default=QUOTED_SETS)
     parser.add_argument("--limit", type=int, default=25, help="the first N claims of each set that have quotations")
+    parser.add_argument("--effort", choices=("standard", "fast"), default="standard")
     parser.add_argument("--near-misses", type=int, default=0, metavar="N")
     parser.add_argument("--answers", type=int, default=0, metavar="N", help="the first N rows of ragtruth")
     args, pooled = parser.parse_args(), list[Row]()
-    places, split = (args.data, args.workspace), args.split
+    places, split = (args.data, args.workspace, args.effort), args.split
 
     def keep(name: str, cases: Iterable[Row]) -> list[Row]:
         return kept(args.workspace / f"why-{name}-{split}.jsonl", cases)

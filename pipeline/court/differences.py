@@ -21,6 +21,7 @@ _REPAIRED, _SURELY_REPAIRED = 0.5, 0.9
 _PLAINLY_ALIKE = 2.0  # a likeness at which a pair stands even if the claim has more wrong with it
 # Any word at all in place of a wrong one can end a contradiction, so a repair alone doesn't make a pair.
 _ALIKE = 1.0
+_ALIKE_IN_PLACE = 1.5  # for words of unlike sense: one neighbour in common is often chance
 _SAME_SENSE = 0.45  # the cosine of two words
 
 
@@ -99,7 +100,9 @@ def _pairs(claim: Text, passage: Text, title: set[str], embedder: Embedder) -> l
         vectors = dict(zip(texts, embedder.embed(texts), strict=True))
         for pair in candidates:
             cosine = float(vectors[pair[0].text] @ vectors[pair[1].text])
-            found.append((_likeness(*pair) + 2 * cosine + 0.5 * (pair in aligned), pair))
+            likeness = _likeness(*pair) + 2 * cosine + 0.5 * (pair in aligned)
+            if cosine >= _SAME_SENSE or likeness >= _ALIKE_IN_PLACE:
+                found.append((likeness, pair))
     kept: list[tuple[float, Pair]] = []
     for likeness, (one, other) in sorted(found, key=lambda one: -one[0]):
         # The same words of the claim get two tries at most, so that others get a turn.

@@ -13,7 +13,7 @@ from claimcourt.pipeline.court.differences import differing
 from claimcourt.pipeline.court.extracts import Extractor
 from claimcourt.pipeline.court.hearing import Hearing, quoted
 from claimcourt.pipeline.court.omissions import unstated
-from claimcourt.pipeline.court.seats import Seat
+from claimcourt.pipeline.court.rules import Rules
 from claimcourt.pipeline.models.runtime import Runtime
 from claimcourt.provenance.entries import Cited, ExhibitId, Finding, Passage, Premise, Ruled, Why, WorkedSum
 from claimcourt.provenance.reasons import objection_to
@@ -28,9 +28,10 @@ _CLAIMED = ", and the claim has "
 
 
 class Explainer:
-    def __init__(self, hearing: Hearing, seats: Sequence[Seat], runtime: Runtime) -> None:
+    def __init__(self, hearing: Hearing, rules: Rules, runtime: Runtime) -> None:
         self._hearing, self._graph, self._runtime = hearing, hearing.graph, runtime
-        self._local = {seat.name: seat for seat in seats if not seat.is_llm and seat.name not in hearing.failures}
+        self._local = {one.name: one for one in rules.seats if not one.is_llm and one.name not in hearing.failures}
+        self._fully = rules.explains_fully
         self._claim = self._graph["header"]["claim"]
 
     def why(self, ruling: Ruled) -> Why:
@@ -64,8 +65,10 @@ class Explainer:
             extractor = self._extractor(citation["exhibit"])
             if sums:
                 spans = self._rows(citation, sums)
+            elif is_joint or not (self._fully or citation in needed):
+                spans = extractor.likeliest()[:1]
             else:
-                spans = extractor.likeliest()[:1] if is_joint else extractor.extract(citation, citation in needed)
+                spans = extractor.extract(citation, citation in needed)
             if citation in needed:
                 found.append(list(self._passages(citation["exhibit"], spans)))
         return found
@@ -127,7 +130,7 @@ class Explainer:
         words = objection["detail"] if objection else None
         if nearest and not objection:
             read = " ".join(one["text"] for one in self._graph.readings(self._graph[nearest]))
-            words = unstated(premise["text"], read, self._reader(nearest, spans[:3]))
+            words = unstated(premise["text"], read, self._reader(nearest, spans[:3]) if self._fully else None)
         why["claim_words"] = self._in_claim(words or premise["text"])
         return why
 

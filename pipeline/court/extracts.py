@@ -72,11 +72,14 @@ class Extractor:
         return within[:1] or [span for span, text in sentences.items() if text and is_in(text, quotes[-1])][:3]
 
     def _by_merit(self, spans: list[Span], reading: Reading, side: str) -> list[Span]:
-        chances = [self._scores(reading, reading_text(self._excerpt.document, [one]))[side] / MILLION for one in spans]
-        found = dict(
-            zip(spans, merits(self._premise["text"], self._excerpt, spans, chances, self._ranker), strict=True)
-        )
-        return sorted(spans, key=lambda one: -_weighed(found[one], MERITS))
+        """Each is taken to be certain until it is read, so one that can't come first even then is never read."""
+        at_best = merits(self._premise["text"], self._excerpt, spans, [1.0] * len(spans), self._ranker)
+        found, unread = dict(zip(spans, at_best, strict=True)), set(spans)
+        while (ranked := sorted(spans, key=lambda one: -_weighed(found[one], MERITS)))[0] in unread:
+            unread.remove(ranked[0])
+            scores = self._scores(reading, reading_text(self._excerpt.document, ranked[:1]))
+            found[ranked[0]]["reading"] = _log_odds(scores[side] / MILLION)
+        return ranked
 
     def _selections(self, spans: list[Span]) -> Iterator[list[Span]]:
         """The best alone, and then with each of two that add most of the premise's words."""
@@ -105,8 +108,11 @@ def merits(
     """`chances` are those of the verdict's side, when each sentence is read alone."""
     relevances = ranker.rank(premise, [as_read(excerpt.document, one) for one in spans])
     for span, chance, relevance in zip(spans, chances, relevances, strict=True):
-        reading = math.log((chance + _FLOOR) / (1 - chance + _FLOOR))
-        yield {"reading": reading, "relevance": relevance, **_promise(premise, excerpt, span)}
+        yield {"reading": _log_odds(chance), "relevance": relevance, **_promise(premise, excerpt, span)}
+
+
+def _log_odds(chance: float) -> float:
+    return math.log((chance + _FLOOR) / (1 - chance + _FLOOR))
 
 
 def _promise(premise: str, excerpt: Excerpt, span: Span) -> dict[str, float]:

@@ -41,6 +41,11 @@ class Rules:
     refer_below: float = 0.8  # the confidence under which it is
 
     @property
+    def explains_fully(self) -> bool:
+        """Whether readers also test the words that no source states, and trim the citations that only agree."""
+        return self.effort != "fast"
+
+    @property
     def as_fitted(self) -> bool:
         """Whether this is the court that ruling version 1 has weights for."""
         usual = (self.protocol, self.topology, self.sparse, self.tolerate) == ("rotating", "full", False, 0)
@@ -48,7 +53,7 @@ class Rules:
 
 
 _BY_EFFORT = {
-    "fast": Rules("fast", LOCAL_SEATS[:2], 2, 1, 1.0, 1, 0.4, 1.0, shortlists=(10, 4)),
+    "fast": Rules("fast", LOCAL_SEATS[:2], 2, 1, 1.0, 1, 0.5, 1.0, shortlists=(6, 3)),
     "standard": Rules("standard", LOCAL_SEATS[:3], 3, 2, 0.3, 2, 0.1, 0.2),
     "thorough": Rules("thorough", LOCAL_SEATS[:3], 4, 2, 0.1, 6, 0.0, 0.0, settled_at=0.95, stop_when_stable=False),
 }

@@ -161,7 +161,7 @@ class Trial:
         return self._hearing.graph
 
     def explain(self, ruling: Ruled) -> Why:
-        return Explainer(self._hearing, self._court.rules.seats, self._court.runtime).why(ruling)
+        return Explainer(self._hearing, self._court.rules, self._court.runtime).why(ruling)
 
     def record(self, ruling: Ruled, why: Why, reason: str) -> list[Entry]:
         """Its entries, ready to seal."""

@@ -77,6 +77,20 @@ def test_an_abstention_quotes_the_nearest_passage_and_names_what_is_unstated(tow
     )
 
 
+def test_a_fast_abstention_names_what_is_unstated_with_no_further_reading(empty):
+    claim = Claim("The tall tower has a lamp from France.", context="The tower has a lamp.")
+    fast, standard = (empty.verify(claim, effort=effort, debate=False) for effort in ("fast", "standard"))
+    assert words(fast) == words(standard) == ("France", None)
+    assert fast.cost.reads == 1 < standard.cost.reads
+
+
+def test_a_sentence_that_cannot_come_first_is_not_read_alone(empty):
+    others = "Gulls nest on it. It is tall. Boats pass."
+    verdict = empty.verify(Claim("The tower is granite.", context=f"{others} The tower is granite."), debate=False)
+    assert verdict.why.quote.text == "The tower is granite."
+    assert verdict.cost.reads == 3  # the window, and that sentence to rank it and as the extract
+
+
 def test_a_row_that_failed_has_an_empty_why(town):
     [row] = town.verify_many(["???"])
     assert row.to_dict()["why"] == {"quote": None, "claim_words": None, "source_words": None}
@@ -199,6 +213,12 @@ def test_real_readers_find_the_words_that_differ(harbour, claim, pair):
     verdict = harbour.verify(claim)
     assert verdict.why.claim_words == pair[0] and pair[1] in verdict.why.source_words
     assert harbour.audit(verdict.verdict_id).passed
+
+
+def test_real_readers_pair_no_words_that_only_share_a_neighbour(harbour):
+    verdict = harbour.verify("The Saltmere ferry still runs on diesel.")
+    assert (verdict.verdict, *words(verdict)) == ("REFUTED", None, None)
+    assert "powered by batteries" in verdict.reason
 
 
 @pytest.mark.parametrize(
