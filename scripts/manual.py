@@ -30,8 +30,9 @@ _VARYING = re.compile(
             r"(?<=[A-Z]{4})[ ,(]+\d+%",  # a verdict's confidence, but no figure of a claim's
             r"\bin \d+ s\b",
             r"\b\d+(?= entries| quotations| texts| of \d+ contributions| contributions)",
-            r"Round \d, (?s:.*?)(?=Quotation \d)",  # the debate, whose wording is keyed
-            "─+",
+            # The debate: its wording is keyed, and a score at the gate's edge adds turns on one processor alone.
+            r"Round \d, (?s:.*?)(?=Quotation \d|\n\n)",
+            "[─│├└]+",
         )
     )
 )
@@ -46,7 +47,7 @@ def pages() -> list[Path]:
 
 
 def comparable(page: str) -> list[str]:
-    return _VARYING.sub("#", page).split()
+    return _VARYING.sub("", page).split()
 
 
 class _Shell:
