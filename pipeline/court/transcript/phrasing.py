@@ -6,7 +6,7 @@ from functools import cache
 
 from claimcourt.pipeline.court.stances import stance
 from claimcourt.pipeline.court.transcript.phrasebook import GROUNDS, OBJECTIONS, PHRASES, SENTENCES
-from claimcourt.provenance.entries import ExhibitId, Move, Objection, Reading, Reckoning
+from claimcourt.provenance.entries import Exhibit, ExhibitId, Move, Objection, Reading, Reckoning
 from claimcourt.provenance.graph import EvidenceGraph
 from claimcourt.provenance.percentages import percent
 from claimcourt.provenance.reasons import readable, short
@@ -14,7 +14,6 @@ from claimcourt.provenance.record import MILLION
 from claimcourt.provenance.verdicts import SUPPORTED, VERDICTS
 from claimcourt.provenance.watermark import choice
 from claimcourt.provenance.watermark.choice import Wording
-from claimcourt.retrievers.queries import coverage
 
 _LONGEST_QUOTED = 240  # characters
 _NESTED_QUOTES = str.maketrans('"“”', "'‘’")
@@ -37,7 +36,7 @@ def sentences(move: Move, graph: EvidenceGraph, quoting: bool = True) -> list[Wo
     values = {"exhibit": name, "source": source_name(graph, name), "option": found}
     values["score"] = percent(reading["scores"][found] / MILLION)
     claim = graph[move["premise"]]
-    values |= {"premise": short(claim["text"], _LONGEST_QUOTED), "words": _telling(reading, claim["text"])}
+    values |= {"premise": short(claim["text"], _LONGEST_QUOTED), "words": _telling(reading, graph[name])}
     quotes = quoting and move["move"] == "present"
     named = {"claim": "<premise>"} if quotes and "options" not in claim else {}
     finding = choice.filled(_parsed(SENTENCES["reading"], whose=whose, does=f"<{_phrase(found)}>", **named), values)
@@ -57,10 +56,10 @@ def source_name(graph: EvidenceGraph, exhibit: ExhibitId) -> str:
     return short(source["title"] if any(map(str.isalnum, source["title"])) else source["doc_id"])
 
 
-def _telling(reading: Reading, premise: str) -> str:
-    """The sentence that was read which has most of the premise's words."""
-    read = (readable(quote["text"]) for quote in reading["quotes"])
-    return short(max(read, key=lambda text: coverage(premise, text)), _LONGEST_QUOTED)
+def _telling(reading: Reading, exhibit: Exhibit) -> str:
+    """The best-ranked sentence that was read. By the premise's words alone, a title would often win."""
+    ranked = (quote for quote in exhibit["quotes"] if quote in reading["quotes"])
+    return short(readable(next(ranked, reading["quotes"][0])["text"]), _LONGEST_QUOTED)
 
 
 def _position(move: Move, graph: EvidenceGraph) -> list[Wording]:

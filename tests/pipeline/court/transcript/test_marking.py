@@ -76,6 +76,12 @@ def test_a_title_is_one_quotation(empty, entries, title, quoted):
     assert "Tall" not in words.mask(text)
 
 
+@pytest.mark.models
+def test_a_turn_quotes_the_sentence_that_bears_on_the_claim_and_not_the_title(harbour, entries):
+    turn = entries(harbour, harbour.verify("The Saltmere ferry still runs on diesel."), "present")[0]
+    assert '"It has been powered by batteries since 2023' in turn["text"]
+
+
 def test_the_secret_is_private_and_no_key_reaches_a_bundle_unasked(town, monkeypatch):
     monkeypatch.delenv("CLAIMCOURT_WATERMARK_SECRET")
     name = town.verify("The tower is granite.").verdict_id
