@@ -20,6 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 BIN = ENVIRONMENT / ("Scripts" if sys.platform == "win32" else "bin")
+PACKAGES = "Lib/site-packages" if sys.platform == "win32" else "lib/python*/site-packages"
 PYTHONS = (3, 11), (3, 12), (3, 13)
 PINNED = ("-c", "constraints.txt")
 PYTEST = ("pytest", "-q", "-n", "2", "--dist", "worksteal")
@@ -34,8 +35,9 @@ def works(program: str, *arguments: str) -> bool:
 
 
 def install(extras: str = "") -> None:
-    """Nothing is done while the dependency lists are those that were installed."""
-    lists = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")))
+    """Nothing is done while this script and the dependency lists are those that were installed."""
+    sources = ROOT / "pyproject.toml", ROOT / "constraints.txt", Path(__file__)
+    lists = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
     stamp = ENVIRONMENT / "installed"
     if stamp.exists() and stamp.read_text() in (lists.hexdigest() + extras, lists.hexdigest() + "[dev]"):
         return
@@ -47,6 +49,9 @@ def install(extras: str = "") -> None:
     if not works("python", "-m", "pip", "show", "torch"):
         install_torch(uv, index)
     run(*uv, *index, "--editable", f".{extras}")
+    # Otherwise a script beside a checkout named `claimcourt` imports that folder, as an empty package.
+    for folder in ENVIRONMENT.glob(PACKAGES):
+        (folder / "claimcourt-checkout.pth").write_text(os.path.relpath(ROOT, folder))
     stamp.write_text(lists.hexdigest() + extras)
 
 

@@ -58,6 +58,11 @@ def test_every_dependency_has_a_pin():
     assert wanted - pinned == {"claimcourt"}
 
 
+def test_a_script_beside_a_folder_named_claimcourt_imports_the_package(tmp_path):
+    (tmp_path / "claimcourt").mkdir()
+    subprocess.run([sys.executable, "-c", "from claimcourt import ClaimcourtError"], cwd=tmp_path, check=True)
+
+
 @pytest.fixture
 def tasks(monkeypatch, tmp_path):
     """scripts/tasks.py, which notes its commands and runs none. Those with a word in `failing` fail."""
