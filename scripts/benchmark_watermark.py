@@ -39,12 +39,12 @@ def debates(resources: Resources, args: argparse.Namespace, options: Mapping[str
     return [Marked(graph.all("move"), mark_keys(resources, [graph["header"]]), graph.all("move")) for graph in graphs]
 
 
-def report(title: str, texts: Sequence[Marked], vocabulary: Sequence[str], methods: Sequence[str]) -> list[Found]:
-    """Returns what the first method found."""
+def report(title: str, texts: Sequence[Marked], vocabulary: Sequence[str], star: Sequence[str] = ()) -> list[Found]:
+    """Returns what the first method found. `star` names a star's seats, hub first."""
     chance = random.Random(SEED)
     edited = [text.changed(CHANGED, vocabulary, chance) for text in texts]
     halves = [replace(text, moves=text.moves[len(text.moves) // 2 :]) for text in texts]
-    found = {method: [text.attributed(method) for text in texts] for method in methods}
+    found = {method: [text.attributed(method) for text in texts] for method in METHODS}
     print(f"{title}: {len(texts)} texts, {fmean(len(text.text.split()) for text in texts):.0f} words each")
     for method, whole in found.items():
         changed, cut = ([text.attributed(method) for text in group] for group in (edited, halves))
@@ -55,12 +55,12 @@ def report(title: str, texts: Sequence[Marked], vocabulary: Sequence[str], metho
             f"boundary error mean {fmean(errors):.1f} median {median(errors):.0f}, "
             f"whole order right {fmean(one.has_the_order() for one in whole):.3f}"
         )
-        if title == "star":
-            hub, *edges = texts[0].keys
+        if star:
+            hub, *edges = star
             print(
                 *(f"    hub {accuracy(one, [hub]):.3f}, edges {accuracy(one, edges):.3f}" for one in (whole, changed))
             )
-    return found[methods[0]]
+    return found[METHODS[0]]
 
 
 def on_debates(resources: Resources, args: argparse.Namespace, vocabulary: Sequence[str]) -> list[Found]:
@@ -68,7 +68,7 @@ def on_debates(resources: Resources, args: argparse.Namespace, vocabulary: Seque
     others: list[Marked] = []
     for name, options in courts(args).items():
         texts = debates(resources, args, options)
-        found = report(name, texts, vocabulary, METHODS)
+        found = report(name, texts, vocabulary, [seat.name for seat in options["seats"]] if name == "star" else ())
         long = [one for text, one in zip(texts, found, strict=True) if len({m["round"] for m in text.moves}) > 1]
         print(f"  two seats found in {sum(len(one.significant) > 1 for one in long)} of {len(long)} with two rounds")
         marks = [move["mark"] for text in texts for move in text.moves]
@@ -109,7 +109,7 @@ def on_logs(args: argparse.Namespace, vocabulary: Sequence[str]) -> list[Found]:
     restated = restater.restate(logs)
     moves = [[{"seat": turn.seat, "text": turn.text} for turn in turns] for turns in restated]
     texts = [Marked(made, keys_of(log), made) for log, made in zip(logs, moves, strict=True)]
-    found = report("restated logs", texts, vocabulary, METHODS)
+    found = report("restated logs", texts, vocabulary)
     signals = [(signal(turn), turn.attempts) for turns in restated for turn in turns]
     print(f"  median z {median(one.z for one, _ in signals):.1f}", dict(Counter((s.status, n) for s, n in signals)))
     print(f"  two seats found in {sum(len(one.significant) > 1 for one in found)} of {len(found)}")
