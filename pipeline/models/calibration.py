@@ -17,6 +17,8 @@ from claimcourt.provenance.record import millionths
 SHIPPED = Path(__file__).parents[1] / "weights"
 # An edition's adapters ship for good, so that its verdicts replay and its tunings hold.
 EDITIONS = ("english-1", "english-2", "multilingual-1")
+# english-2 wants all of a statement in one passage, so it backs no option of a question that joins two.
+_FOR_QUESTIONS = {"english-2": "english-1"}
 FORMAT = 2
 _FILE = "calibration.json"
 
@@ -58,6 +60,10 @@ class Calibration:
     @property
     def profile(self) -> str:
         return self.edition.rpartition("-")[0]
+
+    @property
+    def adapters_for_questions(self) -> Mapping[str, Path]:
+        return shipped_adapters(_FOR_QUESTIONS[self.edition]) if self.edition in _FOR_QUESTIONS else self.adapters
 
     def favouring(self, odds: float) -> Calibration:
         """For claims that are that many times likelier to be true than those it was fitted on."""

@@ -62,6 +62,9 @@ class Runtime:
         self._cache = cache
         self._folders = adapters
 
+    def with_adapters(self, adapters: Mapping[str, Path]) -> Runtime:
+        return Runtime(self._models, self._cache, adapters)
+
     @cached_property
     def _adapters(self) -> dict[str, Adapter]:
         return {name: Adapter.at(folder) for name, folder in self._folders.items()}

@@ -19,6 +19,7 @@ class Deciding:
         own = any(seat.corpus for seat in batch.court.rules.seats)
         batch.scope.has_corpora = use_corpus and (own or batch.scope.has_shared_corpus)
         self._has_evidence = batch.scope.has_corpora or batch.reach is not None
+        self._runtime = batch.court.runtime.with_adapters(batch.court.calibration.adapters_for_questions)
 
     def require_means_for(self, questions: Iterable[Question | Unreadable]) -> None:
         """Fail at once, and not row by row, when no question could be decided."""
@@ -33,7 +34,7 @@ class Deciding:
     def decide(self, question: Question, row_id: str) -> Decision:
         _, options = question.statement(), question.choices()
         on_evidence = self._has_evidence or question.context is not None
-        court = self._batch.court if on_evidence else self._language_models
+        court = replace(self._batch.court, runtime=self._runtime) if on_evidence else self._language_models
         return from_record(row_id, question, *self._batch.sealed(question, court, options))
 
     @property

@@ -7,6 +7,8 @@ from chat_double import opinion, seat_of
 
 from claimcourt import ClaimcourtError, Question, audit_bundle
 from claimcourt.pipeline.court.stances import statement
+from claimcourt.pipeline.models.calibration import shipped_adapters
+from claimcourt.pipeline.models.nli import Adapter
 
 QUESTION, OPTIONS = "What is the tower?", ["brick", "granite", "wood"]
 
@@ -105,3 +107,13 @@ def test_an_option_is_read_as_a_statement(question, option, expected):
 def test_a_model_may_answer_with_the_option_s_own_text(empty, server, llm_seats, options):
     server.answer = lambda prompt: opinion(options[1])
     assert empty.decide(QUESTION, options, seats=["scout", *llm_seats("a")], debate=False).final_choice_index == 1
+
+
+@pytest.mark.models
+def test_a_question_is_read_with_the_first_edition_and_replays(harbour):
+    decision = harbour.decide("What powers the Saltmere ferry?", ["diesel", "batteries"])
+    header = json.loads(harbour.render(decision.verdict_id, "bundle"))["entries"][0]
+    assert decision.final_choice_text == "batteries"
+    assert header["models"]["large_adapter"] == Adapter.at(shipped_adapters("english-1")["large"]).digest
+    checks = harbour.audit(decision.verdict_id, replay=True).checks
+    assert [check.status for check in checks if check.name == "replay"] == ["passed"]
