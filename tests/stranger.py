@@ -419,11 +419,8 @@ def in_order_of_trust(premise, entries, parameters):
     return standing
 
 
-def defend(premise, entries, parameters):
-    out, readers = unconfirmed(entries, parameters), parameters["readers"]
-    kept = [e for e in entries if e["kind"] != "reading" or (e["exhibit"], e["seat"]) not in out]
-    pooled = in_order_of_trust(premise, kept, parameters)
-    failed = {entry["seat"] for entry in select(entries, kind="failure")}
+def votes_on(premise, entries, parameters):
+    readers, failed = parameters["readers"], {entry["seat"] for entry in select(entries, kind="failure")}
     exhibits = [one["id"] for one in select(entries, kind="exhibit", premise=premise["id"])]
     spoken = [one for one in select(entries, kind="reading") if one["exhibit"] in exhibits]
     spoken = spoken if premise.get("on_evidence", True) else select(entries, move="argue")
@@ -431,6 +428,13 @@ def defend(premise, entries, parameters):
     for seat in dict.fromkeys(one["seat"] for one in spoken if parameters["tolerate"] and one["seat"] not in failed):
         alone = readers["parameters"] | {"seats": {seat: readers["parameters"]["seats"][seat]}, "enough": 0}
         own.append(in_order_of_trust(premise, entries, parameters | {"readers": readers | {"parameters": alone}}))
+    return own
+
+
+def defend(premise, entries, parameters):
+    out = unconfirmed(entries, parameters)
+    kept = [e for e in entries if e["kind"] != "reading" or (e["exhibit"], e["seat"]) not in out]
+    pooled, own = in_order_of_trust(premise, kept, parameters), votes_on(premise, entries, parameters)
     for verdict, votes in Counter(one["verdict"] for one in own).items():
         if votes > 2 * parameters["tolerate"] and 2 * votes > len(own) and verdict != pooled["verdict"]:
             agreed = [([e["exhibit"] for e in one["evidence"][:1]], one) for one in own if one["verdict"] == verdict]
@@ -454,13 +458,14 @@ def hold_to_the_bar(premise, entries, parameters):
         [one for one in select(own, kind=kind) if one["seat"] not in failed] for kind in ("objection", "joint")
     )
     verified = [one for one in objections if is_verified(one, by_id, parameters)]
-    objected, chances = {name for one in verified for name in one["exhibits"]}, found["probabilities"]
+    objected = {name for one in verified for name in one["exhibits"]}
     if found["verdict"] == S and objected & {one["exhibit"] for one in found["evidence"]}:
-        kept = min(chances[S], parameters["objected"])
-        moved = {"verdict": N, "probabilities": chances | {S: kept, N: chances[N] + chances[S] - kept}, "evidence": []}
-        found = rest if (rest := alone(objected))["verdict"] == S else found | moved
+        found = rest if (rest := alone(objected))["verdict"] == S else withdrawn(found, parameters)
     if found["probabilities"][found["verdict"]] < parameters["enough"].get(found["verdict"], 0):
         found |= {"verdict": N, "evidence": []}
+    if "votes" in parameters and found["verdict"] not in (N, "DISPUTED"):
+        votes = [one["verdict"] for one in votes_on(premise, entries, parameters["sources"]["parameters"])]
+        found = found if votes.count(found["verdict"]) >= parameters["votes"] else withdrawn(found, parameters)
     for joint in joints:
         barred = any(set(one["bars"]) & set(joint["exhibits"]) for one in reckonings)
         barred |= any(is_refutation(one, entries, failed) for one in select(own, kind="exhibit"))
@@ -469,6 +474,13 @@ def hold_to_the_bar(premise, entries, parameters):
     for chances in [one["chances"] for one in reckonings if "chances" in one and found["verdict"] == N]:
         found |= {"probabilities": dict.fromkeys(found["probabilities"], 0) | chances | {N: M - sum(chances.values())}}
     return found
+
+
+def withdrawn(found, parameters):
+    verdict, chances = found["verdict"], found["probabilities"]
+    kept = min(chances[verdict], parameters["objected"])
+    moved = chances | {verdict: kept, N: chances[N] + chances[verdict] - kept}
+    return found | {"verdict": N, "probabilities": moved, "evidence": []}
 
 
 def is_refutation(exhibit, entries, failed):

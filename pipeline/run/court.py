@@ -121,7 +121,8 @@ class Court:
     def _ruling(self, readers: Mapping[str, Any], bar: Mapping[str, Any] = {}) -> Mapping[str, Any]:
         own = {"readers": readers, "tolerate": self.rules.tolerate, "suspects": sorted(self.suspects)}
         sources = {"version": 6, "parameters": _DEFENCES | own} if self.rules.defences else readers
-        return {"version": 7, "parameters": {**_OBJECTIONS, **self.calibration.bar, **bar, "sources": sources}}
+        votes = {"votes": self.rules.tolerate + 1} if self.rules.tolerate else {}
+        return {"version": 7, "parameters": {**_OBJECTIONS, **self.calibration.bar, **bar, **votes, "sources": sources}}
 
     def _pooling(self, ruling_version: int, parameters: dict[str, Any]) -> dict[str, Any]:
         lowered = dict.fromkeys(self.suspects, conduct.SUSPECT_SAY)

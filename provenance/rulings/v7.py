@@ -77,6 +77,8 @@ def amended(graph: EvidenceGraph, found: Finding, parameters: Parameters) -> Fin
     found = _despite(graph, found, {name for one in verified for name in one["exhibits"]}, parameters)
     if found["verdict"] in SIDES and found["probabilities"][found["verdict"]] < parameters["enough"][found["verdict"]]:
         found = {**found, "verdict": NOT_ENOUGH_INFO, "evidence": []}
+    if _lacks_votes(graph, premise, found["verdict"], parameters):
+        found = _withdrawn(found, parameters)
     barred = {name for one in reckonings for name in one["bars"]}
     for joint in graph.standing("joint"):
         stands = barred.isdisjoint(joint["exhibits"]) and joint["id"] not in {str(one["reading"]) for one in verified}
@@ -98,11 +100,21 @@ def _despite(graph: EvidenceGraph, found: Finding, objected: set[str], parameter
     if found["verdict"] != SUPPORTED or objected.isdisjoint(one["exhibit"] for one in found["evidence"]):
         return found
     [rest] = (one for one in _alone(graph, parameters, objected) if one["premise"] == found["premise"])
-    if rest["verdict"] == SUPPORTED:
-        return rest
-    chances = found["probabilities"]
-    lost = max(chances[SUPPORTED] - parameters["objected"], 0)
-    moved = {SUPPORTED: chances[SUPPORTED] - lost, NOT_ENOUGH_INFO: chances[NOT_ENOUGH_INFO] + lost}
+    return rest if rest["verdict"] == SUPPORTED else _withdrawn(found, parameters)
+
+
+def _lacks_votes(graph: EvidenceGraph, premise: Premise, verdict: str, parameters: Parameters) -> bool:
+    """Where f seats may be bad, it takes f + 1 who reach an answer for themselves to be sure of one honest."""
+    if "votes" not in parameters or verdict in (NOT_ENOUGH_INFO, DISPUTED):
+        return False
+    own = (v6.by_trust(graph, premise, parameters["sources"]["parameters"], seat) for seat in v6.voters(graph, premise))
+    return bool(sum(one["verdict"] == verdict for one in own) < parameters["votes"])
+
+
+def _withdrawn(found: Finding, parameters: Parameters) -> Finding:
+    verdict, chances = found["verdict"], found["probabilities"]
+    lost = max(chances[verdict] - parameters["objected"], 0)
+    moved = {verdict: chances[verdict] - lost, NOT_ENOUGH_INFO: chances[NOT_ENOUGH_INFO] + lost}
     return {**found, "verdict": NOT_ENOUGH_INFO, "probabilities": chances | moved, "evidence": []}
 
 

@@ -73,6 +73,23 @@ def test_f_arbitrary_seats_never_overturn_what_the_honest_agree_on(town, seed, p
     stranger.verify(json.loads(town.render(verdict.verdict_id, "bundle")), town.public_key())
 
 
+@pytest.mark.parametrize("side", ["SUPPORTED", "REFUTED"])
+def test_bad_seats_can_not_carry_a_side_that_no_honest_seat_takes(town, side):
+    def seat(name, verdict, cited, weight=1):
+        return Seat(name, llm=Scripted(f"{name} {side}", lambda _: opinion(verdict, cited)), weight=weight)
+
+    # The honest ones differ, so no verdict binds, and one finds enough in the exhibit to confirm the bad seat's reading.
+    seats = [
+        seat("bad", side, [("E1", side)], weight=100),
+        seat("torn", "DISPUTED", [("E1", side), ("E2", opposite(side))]),
+        *(seat(name, "NOT_ENOUGH_INFO", []) for name in ("first", "second")),
+    ]
+    verdict = town.verify("The beach is safe.", seats=seats, tolerate=1, protocol="three-round", watermark=False)
+    assert verdict.verdict == "NOT_ENOUGH_INFO"
+    assert verdict.probabilities[side] <= 0.25
+    stranger.verify(json.loads(town.render(verdict.verdict_id, "bundle")), town.public_key())
+
+
 def test_the_gate_waits_for_2f_plus_1_readers(town, entries):
     verdict = town.verify("The tower is granite.", tolerate=1)
     assert verdict.rounds == 0
