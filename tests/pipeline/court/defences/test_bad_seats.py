@@ -78,7 +78,7 @@ def test_bad_seats_can_not_carry_a_side_that_no_honest_seat_takes(town, side):
     def seat(name, verdict, cited, weight=1):
         return Seat(name, llm=Scripted(f"{name} {side}", lambda _: opinion(verdict, cited)), weight=weight)
 
-    # The honest ones differ, so no verdict binds, and one finds enough in the exhibit to confirm the bad seat's reading.
+    # The honest ones differ, so no verdict binds, and one of them confirms the bad seat's reading.
     seats = [
         seat("bad", side, [("E1", side)], weight=100),
         seat("torn", "DISPUTED", [("E1", side), ("E2", opposite(side))]),
